@@ -1,0 +1,3 @@
+//! The names that most programs need.
+
+pub use crate::{Count, Interval};

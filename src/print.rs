@@ -1,0 +1,55 @@
+//! Numbers as a person would write them in a report.
+
+use std::fmt;
+
+/// A value with enough digits to show four of its uncertainty.
+pub(crate) struct Rounded {
+    value: f64,
+    uncertainty: f64,
+    decimals: Option<usize>,
+}
+
+impl Rounded {
+    /// `decimals`, the precision in the user's format string, overrides the choice of digits.
+    pub(crate) fn new(value: f64, uncertainty: f64, decimals: Option<usize>) -> Self {
+        Rounded { value, uncertainty, decimals }
+    }
+
+    /// Four significant digits.
+    pub(crate) fn alone(value: f64) -> Self {
+        Rounded::new(value, value.abs(), None)
+    }
+}
+
+impl fmt::Display for Rounded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Rounded { value, uncertainty, decimals } = *self;
+        if let Some(decimals) = decimals {
+            return write!(f, "{value:.decimals$}");
+        }
+        if value == 0.0 || !value.is_finite() {
+            return write!(f, "{}", value + 0.0);
+        }
+        let exponent = |x: f64| x.abs().log10().floor() as i32;
+        let scale = if uncertainty > 0.0 && uncertainty.is_finite() { uncertainty } else { value };
+        let last_digit = (exponent(scale) - 3).max(exponent(value) - 15);
+        if (-4..15).contains(&exponent(value.abs().max(scale))) {
+            let decimals = (-last_digit).max(0) as usize;
+            let text = format!("{value:.decimals$}");
+            let whole = value.fract() == 0.0;
+            f.write_str(if whole { text.split('.').next().unwrap_or(&text) } else { &text })
+        } else {
+            let digits = (exponent(value) - last_digit).max(0) as usize;
+            write!(f, "{value:.digits$e}")
+        }
+    }
+}
+
+/// A level such as 0.95, printed as `95%`.
+pub(crate) struct Percent(pub(crate) f64);
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}%", (self.0 * 1e14).round() / 1e12)
+    }
+}
