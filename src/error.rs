@@ -30,6 +30,22 @@ pub enum Error {
         /// The trials given.
         trials: u64,
     },
+
+    /// A highest-density interval was asked of a density that peaks at both 0 and 1.
+    #[error(
+        "Beta({alpha}, {beta}) is U-shaped, so its highest density is not one interval; \
+         use credible_interval"
+    )]
+    UShaped {
+        /// The first shape.
+        alpha: f64,
+        /// The second shape.
+        beta: f64,
+    },
+
+    /// A credible interval for a lift reaches beyond the largest `f64`.
+    #[error("the baseline rate may be so near 0 that the lift overflows; use difference_interval")]
+    UnboundedLift,
 }
 
 impl Error {

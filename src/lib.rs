@@ -1,5 +1,6 @@
 //! Inference by simulation.
 
+mod beta_binomial;
 mod data;
 mod error;
 mod interval;
@@ -7,6 +8,7 @@ pub mod prelude;
 mod print;
 mod special;
 
+pub use beta_binomial::{BetaBinomial, DensityPoint, Predictive};
 pub use data::Count;
 pub use error::Error;
 pub use interval::Interval;

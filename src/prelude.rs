@@ -1,3 +1,3 @@
 //! The names that most programs need.
 
-pub use crate::{Count, Interval};
+pub use crate::{BetaBinomial, Count, Interval};

@@ -25,3 +25,22 @@ pub(crate) fn beta_cdf(a: f64, b: f64, x: f64) -> f64 {
 pub(crate) fn beta_sf(a: f64, b: f64, x: f64) -> f64 {
     xsf::betaincc(a, b, x)
 }
+
+pub(crate) fn digamma(x: f64) -> f64 {
+    xsf::digamma(x)
+}
+
+/// ln(1 + x) - x, without cancellation near 0.
+pub(crate) fn ln_1p_minus_x(x: f64) -> f64 {
+    // xsf sums a series up to 0.5, which takes 50 terms there.
+    if x.abs() < 0.1 { xsf::log1pmx(x) } else { x.ln_1p() - x }
+}
+
+/// What Stirling's formula lacks of ln Γ(x).
+pub(crate) fn stirling_error(x: f64) -> f64 {
+    if x < 16.0 {
+        return xsf::gammaln(x) - (x - 0.5) * x.ln() + x - 0.5 * std::f64::consts::TAU.ln();
+    }
+    let series = [1188.0, -1680.0, 1260.0, -360.0, 12.0];
+    series.iter().fold(0.0, |sum, divisor| sum / (x * x) + 1.0 / divisor) / x
+}

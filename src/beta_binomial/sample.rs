@@ -1,0 +1,67 @@
+//! Random draws of a rate and of a future count.
+
+use rand::distr::{Distribution, Open01};
+use rand::{Rng, RngExt};
+
+use super::numeric::{Beta, Rate};
+use super::{BetaBinomial, Predictive};
+
+/// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
+const LARGEST_DIRECT: f64 = 1e9;
+
+/// Under this shape, rand_distr's Beta sampler overflows and rejects the most extreme draws.
+const SMALLEST_DIRECT: f64 = 0.1;
+
+/// Draws a rate.
+///
+/// ```
+/// # use reshuffle::prelude::*;
+/// use rand::{RngExt, SeedableRng};
+///
+/// let posterior = BetaBinomial::uniform().update(Count::new(12, 49)?);
+/// let rate: f64 = rand_chacha::ChaCha8Rng::seed_from_u64(7).sample(posterior);
+/// assert!(0.0 < rate && rate < 1.0);
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+impl Distribution<f64> for BetaBinomial {
+    fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> f64 {
+        draw_rate(self.alpha(), self.beta(), rng).x
+    }
+}
+
+/// Draws a number of successes.
+impl Distribution<u64> for Predictive {
+    fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> u64 {
+        let rate = draw_rate(self.posterior.alpha(), self.posterior.beta(), rng);
+        if rate.x <= rate.y {
+            draw_successes(self.trials, rate.x, rng)
+        } else {
+            self.trials - draw_successes(self.trials, rate.y, rng)
+        }
+    }
+}
+
+fn draw_rate<R: Rng + ?Sized>(a: f64, b: f64, rng: &mut R) -> Rate {
+    match rand_distr::Beta::new(a, b) {
+        Ok(direct) if a.min(b) >= SMALLEST_DIRECT && a.max(b) <= LARGEST_DIRECT => {
+            Rate::new(direct.sample(rng))
+        }
+        _ => Beta::new(a, b).quantile(rng.sample(Open01)),
+    }
+}
+
+/// Counts the uniform draws under `rate`. Where they are many, their median settles half at once.
+fn draw_successes<R: Rng + ?Sized>(trials: u64, rate: f64, rng: &mut R) -> u64 {
+    if trials as f64 <= LARGEST_DIRECT {
+        return rand_distr::Binomial::new(trials, rate.clamp(0.0, 1.0))
+            .expect("a clamped rate is a probability")
+            .sample(rng);
+    }
+    let rank = trials / 2;
+    let median = draw_rate(rank as f64, (trials - rank + 1) as f64, rng);
+    if rate < median.x {
+        draw_successes(rank - 1, rate / median.x, rng)
+    } else {
+        rank + draw_successes(trials - rank, (rate - median.x) / median.y, rng)
+    }
+}
