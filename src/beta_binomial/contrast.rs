@@ -11,7 +11,8 @@ const SCORE_TOLERANCE: f64 = 1e-10;
 impl BetaBinomial {
     /// The equal-tailed credible interval for this rate minus the `other`, independent one.
     ///
-    /// It comes from numerical integration, and takes about a millisecond.
+    /// It comes from numerical integration and takes about a millisecond, or up to a hundred times
+    /// that for a shape far below ½.
     ///
     /// ```
     /// # use reshuffle::prelude::*;
@@ -33,7 +34,7 @@ impl BetaBinomial {
     /// The equal-tailed credible interval for the lift over the `other`, independent rate:
     /// `self / other - 1`, so 0.1 means 10% more.
     ///
-    /// It comes from numerical integration, and takes about a millisecond.
+    /// It costs as much as [`difference_interval`](Self::difference_interval).
     ///
     /// # Errors
     ///

@@ -41,10 +41,10 @@ use numeric::{Beta, Rate};
 /// # Limits
 ///
 /// Nothing is simulated, and cost barely depends on the counts. A prior's shapes may be from
-/// 10<sup>-100</sup> to 10<sup>15</sup>. Up to 10<sup>15</sup> trials in all, densities, tails
-/// and quantiles have a relative error under 10<sup>-9</sup>, and comparisons an absolute error
-/// under 10<sup>-8</sup>. Further updates are accepted, but `f64` then rounds the shapes and
-/// accuracy fades.
+/// 10<sup>-100</sup> to 10<sup>15</sup>. While [`alpha`](Self::alpha) and [`beta`](Self::beta) are
+/// in that range, densities, tails and quantiles have a relative error under 10<sup>-9</sup>, and
+/// comparisons an absolute error under 10<sup>-8</sup>. Further updates are accepted, but `f64`
+/// then rounds the shapes and accuracy fades.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct BetaBinomial {
     prior_alpha: f64,
@@ -235,8 +235,8 @@ struct Shape(f64);
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = Rounded::new(self.0, self.0.min(1.0), None).to_string();
-        let padded = text.contains('.') && !text.contains('e');
-        f.write_str(if padded { text.trim_end_matches('0').trim_end_matches('.') } else { &text })
+        let digits = Rounded::new(self.0, self.0.min(1.0), None).to_string();
+        let shape: f64 = digits.parse().map_err(|_| fmt::Error)?;
+        if (1e-4..1e15).contains(&shape) { write!(f, "{shape}") } else { write!(f, "{shape:e}") }
     }
 }

@@ -9,7 +9,7 @@ use super::{BetaBinomial, Predictive};
 /// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
 const LARGEST_DIRECT: f64 = 1e9;
 
-/// Under this shape, rand_distr's Beta sampler overflows and rejects the most extreme draws.
+/// Under this shape, rand_distr's Beta sampler can overflow, and then rejects good draws.
 const SMALLEST_DIRECT: f64 = 0.1;
 
 /// Draws a rate.
