@@ -3,6 +3,7 @@
 mod beta_binomial;
 mod data;
 mod error;
+mod exact;
 mod interval;
 pub mod prelude;
 mod print;
