@@ -22,6 +22,224 @@ pub enum Error {
         expected: &'static str,
     },
 
+    /// A sample is too small for the statistic or the method.
+    #[error("sample {sample} has {rows} rows, and this needs at least {needed}")]
+    TooFewRows {
+        /// Which sample, from 0. In a [`TwoSample`](crate::TwoSample), `a` is 0 and `b` is 1.
+        sample: usize,
+        /// The rows it has.
+        rows: usize,
+        /// The rows it needs.
+        needed: usize,
+    },
+
+    /// The data holds NaN or an infinity.
+    #[error(
+        "sample {sample} holds {value} at position {position} (both count from 0); drop or replace it"
+    )]
+    NonFiniteData {
+        /// Which sample, from 0.
+        sample: usize,
+        /// Which row of that sample, from 0.
+        position: usize,
+        /// The value found.
+        value: f64,
+    },
+
+    /// The statistic of the observed data is NaN or infinite.
+    #[error(
+        "the statistic is {value} on the observed data; look for missing values, a constant \
+         column, a zero denominator or overflow"
+    )]
+    NonFiniteStatistic {
+        /// The value it had.
+        value: f64,
+    },
+
+    /// Two lengths that must agree do not.
+    #[error("{what} must be {expected}, not {found}")]
+    WrongLength {
+        /// What was counted.
+        what: &'static str,
+        /// The length needed.
+        expected: usize,
+        /// The length found.
+        found: usize,
+    },
+
+    /// The statistic has no value on some resamples.
+    #[error(
+        "the statistic is undefined on {undefined} of {resamples} resamples; if they are few, \
+         `drop_undefined()` goes on without them"
+    )]
+    UndefinedResamples {
+        /// How many had no value.
+        undefined: usize,
+        /// How many there were in all.
+        resamples: usize,
+    },
+
+    /// Too few resamples reach into the tails that the level asks about.
+    #[error("a level of {level} needs at least {needed} resamples, not {resamples}")]
+    TooFewResamples {
+        /// The resamples there are.
+        resamples: usize,
+        /// The level asked for.
+        level: f64,
+        /// The resamples it needs.
+        needed: u64,
+    },
+
+    /// Every resample gave the same value.
+    #[error(
+        "every resample gave {value}, so resampling cannot tell how uncertain it is; for 0/1 \
+         data use `BetaBinomial`"
+    )]
+    NoVariation {
+        /// That value.
+        value: f64,
+    },
+
+    /// An end of the interval is infinite.
+    #[error(
+        "an end of the interval is infinite, as when many resamples have a standard error of 0; \
+         use a lower level, more data, or a statistic that is not studentized"
+    )]
+    InfiniteEndpoint,
+
+    /// The default interval is refused: a sample has under 5 rows, clusters or blocks.
+    #[error(
+        "sample {sample} has {units} units (rows, clusters or blocks), and no bootstrap interval \
+         holds its level under 5; collect more, use an exact test, or name a textbook method \
+         with `interval_with`"
+    )]
+    TooFewUnits {
+        /// Which sample, from 0.
+        sample: usize,
+        /// The units it has.
+        units: usize,
+    },
+
+    /// The default interval is refused: a stratum holds a single row or cluster.
+    #[error(
+        "a stratum of sample {sample} holds one unit, whose variation cannot be seen; merge it \
+         with a similar stratum"
+    )]
+    StratumOfOne {
+        /// Which sample, from 0.
+        sample: usize,
+    },
+
+    /// The default interval is refused: too little data lies beyond a quantile.
+    #[error(
+        "an interval for quantile {quantile} needs {needed} units (rows, clusters or blocks) and \
+         sample {sample} has {units}; collect more, or take a quantile nearer the middle"
+    )]
+    QuantileTooExtreme {
+        /// Which sample, from 0.
+        sample: usize,
+        /// The quantile asked for.
+        quantile: f64,
+        /// The units the sample has.
+        units: usize,
+        /// The units it needs.
+        needed: u64,
+    },
+
+    /// The default interval is refused: one of several samples does not vary.
+    #[error(
+        "sample {sample} is constant, so the interval would leave out its uncertainty; for 0/1 \
+         data compare two `BetaBinomial`s, otherwise use a permutation test"
+    )]
+    ConstantSample {
+        /// Which sample, from 0.
+        sample: usize,
+    },
+
+    /// The default interval is refused: the denominator of a ratio might be 0.
+    #[error(
+        "the denominator's own interval holds 0, so the ratio has no bounded interval; estimate \
+         a `Difference` instead"
+    )]
+    DenominatorNearZero,
+
+    /// The default interval is refused: all replicates lie on one side of the estimate.
+    #[error(
+        "every resample lies on one side of the estimate {estimate}, so the bootstrap does not \
+         mimic this statistic; it may be one that repeated rows distort"
+    )]
+    EstimateOutsideReplicates {
+        /// The estimate.
+        estimate: f64,
+    },
+
+    /// A sample is one single cluster.
+    #[error("sample {sample} is a single cluster, so there is nothing to resample; check the key")]
+    SingleCluster {
+        /// Which sample, from 0.
+        sample: usize,
+    },
+
+    /// A row's cluster key is `None`.
+    #[error(
+        "row {position} of sample {sample} has no cluster; drop it or give it a key of its own"
+    )]
+    MissingCluster {
+        /// Which sample, from 0.
+        sample: usize,
+        /// Which row of that sample, from 0.
+        position: usize,
+    },
+
+    /// A cluster has rows in more than one stratum.
+    #[error(
+        "the cluster of row {position} in sample {sample} lies in two strata; if each stratum \
+         numbers its own clusters, use (stratum, cluster) as the key"
+    )]
+    ClusterSpansStrata {
+        /// Which sample, from 0.
+        sample: usize,
+        /// The first row that shows it, from 0.
+        position: usize,
+    },
+
+    /// No stratum holds rows of two samples, so no row can change sample.
+    #[error(
+        "no stratum holds rows of more than one sample, so nothing can be permuted; check the key"
+    )]
+    NothingToPermute,
+
+    /// A block length is 0, or not shorter than the series.
+    #[error("a block must be at least 1 row and shorter than the series of {rows}, not {length}")]
+    InvalidBlockLength {
+        /// The length given.
+        length: usize,
+        /// The rows in the series.
+        rows: usize,
+    },
+
+    /// No exact method can answer in reasonable time.
+    #[error(
+        "too many arrangements to list for an exact test, and no shortcut fits this statistic and \
+         data; leave out `exact()` to simulate"
+    )]
+    TooManyArrangements,
+
+    /// An exact test was asked of a null model that does not list its outcomes.
+    #[error("this null model cannot list its outcomes; leave out `exact()` to simulate")]
+    NotEnumerable,
+
+    /// Max-T was given tests that did not share their resamples.
+    #[error(
+        "max-T needs the results of one run on shared resamples, none dropped; pass the \
+         statistics as a tuple or a `Vec` to one `monte_carlo()` test, or use `holm`"
+    )]
+    ResamplesNotShared,
+
+    /// The progress callback asked to stop.
+    #[error("cancelled by the progress callback")]
+    Cancelled,
+
     /// A count has more successes than trials.
     #[error("{successes} successes cannot come from {trials} trials; give successes first")]
     SuccessesOverTrials {
@@ -61,6 +279,32 @@ impl Error {
 
     pub(crate) fn require_probability(name: &'static str, value: f64) -> Result<f64, Error> {
         Error::require((0.0..=1.0).contains(&value), name, value, "from 0 to 1")
+    }
+
+    pub(crate) fn require_rows(sample: usize, rows: usize, needed: usize) -> Result<(), Error> {
+        if rows < needed {
+            return Err(Error::TooFewRows { sample, rows, needed });
+        }
+        // Rows are indexed by `u32`.
+        let fits = u32::try_from(rows).is_ok();
+        Error::require(fits, "the number of rows", rows as f64, "under 2^32").map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn require_length(
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Error> {
+        if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
+    }
+
+    /// Renumbers an error from a check that saw one sample alone.
+    pub(crate) fn in_sample(mut self, index: usize) -> Error {
+        if let Error::TooFewRows { sample, .. } | Error::NonFiniteData { sample, .. } = &mut self {
+            *sample = index;
+        }
+        self
     }
 
     pub(crate) fn require_level(level: f64) -> Result<f64, Error> {

@@ -14,6 +14,7 @@ use std::fmt;
 
 pub use curve::DensityPoint;
 pub use predictive::Predictive;
+pub(crate) use sample::draw_successes;
 
 use crate::print::Rounded;
 use crate::{Count, Error};

@@ -5,6 +5,7 @@ use rand::{Rng, RngExt};
 
 use super::numeric::{Beta, Rate};
 use super::{BetaBinomial, Predictive};
+use crate::pmf::draw_binomial;
 
 /// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
 const LARGEST_DIRECT: f64 = 1e9;
@@ -16,10 +17,10 @@ const SMALLEST_DIRECT: f64 = 0.1;
 ///
 /// ```
 /// # use reshuffle::prelude::*;
-/// use rand::{RngExt, SeedableRng};
+/// use rand::RngExt;
 ///
 /// let posterior = BetaBinomial::uniform().update(Count::new(12, 49)?);
-/// let rate: f64 = rand_chacha::ChaCha8Rng::seed_from_u64(7).sample(posterior);
+/// let rate: f64 = Stream::new(7).sample(posterior);
 /// assert!(0.0 < rate && rate < 1.0);
 /// # Ok::<(), reshuffle::Error>(())
 /// ```
@@ -51,11 +52,9 @@ fn draw_rate<R: Rng + ?Sized>(a: f64, b: f64, rng: &mut R) -> Rate {
 }
 
 /// Counts the uniform draws under `rate`. Where they are many, their median settles half at once.
-fn draw_successes<R: Rng + ?Sized>(trials: u64, rate: f64, rng: &mut R) -> u64 {
+pub(crate) fn draw_successes<R: Rng + ?Sized>(trials: u64, rate: f64, rng: &mut R) -> u64 {
     if trials as f64 <= LARGEST_DIRECT {
-        return rand_distr::Binomial::new(trials, rate.clamp(0.0, 1.0))
-            .expect("a clamped rate is a probability")
-            .sample(rng);
+        return draw_binomial(rng, trials, rate);
     }
     let rank = trials / 2;
     let median = draw_rate(rank as f64, (trials - rank + 1) as f64, rng);

@@ -1,0 +1,109 @@
+//! The circular block bootstrap.
+
+use super::picks::{Picks, Radix};
+use super::pool::Columns;
+use super::resample::{SampleKernel, Subtractor, Visit};
+use super::runs::Run;
+use super::table::{Table, Weights};
+use super::terms::Terms;
+use crate::plan::{Series, Units};
+use crate::rng::Stream;
+
+pub(super) struct Blocks<'a> {
+    terms: Terms<'a>,
+    sample: usize,
+    units: &'a Units,
+    length: usize,
+    /// For sums alone, the totals of the whole block at each start and then of the last, short
+    /// one. With order statistics, the rows themselves.
+    table: Table,
+    runs: Vec<Run>,
+}
+
+/// The total of `length` values from each start, wrapping round. A window is the end of one
+/// aligned stretch plus the start of the next, so an outlier never has to be subtracted out.
+fn window_totals(values: &[f64], length: usize, out: &mut Vec<f64>) {
+    let wrapped: Vec<f64> = values.iter().chain(&values[..length]).copied().collect();
+    let first = out.len();
+    out.extend_from_slice(&wrapped);
+    for (stretch, totals) in out[first..].chunks_mut(length).enumerate() {
+        (1..totals.len()).rev().for_each(|i| totals[i - 1] += totals[i]);
+        let mut start_of_next = 0.0;
+        for (total, value) in
+            totals[1..].iter_mut().zip(wrapped.iter().skip((stretch + 1) * length))
+        {
+            start_of_next += value;
+            *total += start_of_next;
+        }
+    }
+    out.truncate(first + values.len());
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(terms: Terms<'a>, sample: usize, units: &'a Units, length: usize) -> Self {
+        let n = units.rows;
+        let (mut table, mut runs) = (Table::new(terms.width()), Vec::new());
+        if terms.has_walks() {
+            table.append(&terms, 0..n);
+            table.pad();
+        } else {
+            for (length, draws) in [(length, n / length), (n % length, 1)] {
+                if length > 0 {
+                    for (term, column) in table.columns.iter_mut().enumerate() {
+                        window_totals(&terms.to_vec(term, 0..n), length, column);
+                    }
+                    runs.push(Run::new(table.len..table.len + n, n, draws));
+                    table.len += n;
+                }
+            }
+        }
+        Blocks { terms, sample, units, length, table, runs }
+    }
+
+    fn count_rows(&self, starts: &[u32], counts: &mut [u8]) {
+        let n = counts.len();
+        counts.fill(0);
+        for (block, &start) in starts.iter().enumerate() {
+            let (start, length) = (start as usize, self.length.min(n - block * self.length));
+            let (wrapped, from_start) = counts.split_at_mut(start);
+            let straight = length.min(n - start);
+            from_start[..straight].iter_mut().for_each(|count| *count += 1);
+            wrapped[..length - straight].iter_mut().for_each(|count| *count += 1);
+        }
+    }
+}
+
+impl SampleKernel for Blocks<'_> {
+    fn cost(&self) -> f64 {
+        let counting = if self.terms.has_walks() { 0.1 * self.units.rows as f64 } else { 0.0 };
+        (self.units.rows / self.length) as f64 + counting
+    }
+
+    fn draw(&self, rng: &mut Stream, len: usize, leaves: &mut [Series<'static>]) {
+        let n = self.units.rows;
+        let (mut sums, mut picks) = (self.terms.sums(len, n), Picks::default());
+        self.runs.iter().for_each(|run| run.add_drawn(&self.table, rng, &mut picks, &mut sums));
+        if self.terms.has_walks() {
+            let (radix, blocks) = (Radix::new(n), n.div_ceil(self.length));
+            let mut counts = Weights::new(self.table.len, len);
+            for batch in counts.batches(len) {
+                for (done, replicate) in batch.clone().enumerate() {
+                    let starts = picks.take(rng, &radix, blocks, blocks * (len - 1 - replicate));
+                    self.count_rows(starts, &mut counts.of_mut(done)[..n]);
+                }
+                self.table.add_counted(&counts, &mut sums, batch.clone());
+                for (done, replicate) in batch.enumerate() {
+                    let counts = counts.of(done);
+                    self.terms.walk(self.sample, &mut sums, replicate, |row| counts[row]);
+                }
+            }
+        }
+        self.terms.write_leaves(self.sample, &sums, leaves);
+    }
+
+    fn jackknife(&self, leaves: &mut [Series<'static>], visit: &mut Visit) {
+        let blocks = Table::of_units(&self.terms, self.units, true);
+        let subtractor = Subtractor::new(&self.terms, self.sample, self.units);
+        subtractor.visit(&blocks, &[(0, 0..blocks.len)], None, leaves, visit);
+    }
+}

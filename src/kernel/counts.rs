@@ -1,0 +1,191 @@
+//! How often each unit of a large stratum is drawn, without drawing the units one by one.
+//!
+//! Independent Poisson counts are multinomial given their total. So counts with a mean just under
+//! 1, drawn again if they add up to more than n and topped up with uniform draws if to less, are
+//! exactly the counts of n draws with replacement.
+
+use std::ops::Range;
+
+use super::byte_law::{ByteLaw, Draws};
+use super::lanes::vectorized;
+use super::picks::{Picks, Radix};
+use super::pool::Columns;
+use super::sums::Sums;
+use super::table::{Table, Weights};
+use super::ties::{self, Cell, CellIndex};
+use crate::pmf::{FOR_SAMPLING, Pmf, Sampler, draw_binomial};
+use crate::rng::Stream;
+
+/// Rough costs in nanoseconds, which only steer the choice of method.
+const UNIT_NS: f64 = 0.17;
+const CELL_NS: f64 = 6.0;
+const LEAST_CELL: usize = 40;
+
+pub(super) struct Stratum {
+    /// The units that are in no cell, as a part of the table.
+    pub loose: Range<usize>,
+    /// Largest first. The first `heavy` take a binomial share of the draws; the rest is the pool.
+    pub cells: Vec<Cell>,
+    heavy: usize,
+    size: usize,
+    /// The units in the pool: the loose ones, then those of the light cells.
+    radix: Radix,
+    index: CellIndex,
+    loose_law: Option<ByteLaw>,
+    cell_laws: Vec<Sampler>,
+    /// The usual number of draws left for topping up.
+    shortfall: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub picks: Picks,
+    draws: Draws,
+    cell_counts: Vec<u32>,
+}
+
+impl Stratum {
+    /// Appends the loose units to `table`. Without `find_ties`, all are loose and keep their order.
+    pub fn new(
+        source: &impl Columns,
+        units: Range<usize>,
+        find_ties: bool,
+        table: &mut Table,
+    ) -> Self {
+        let (first, size) = (table.len, units.len());
+        let least = if find_ties { LEAST_CELL } else { size };
+        let cells = ties::split(source, units, least, table);
+        let loose = first..table.len;
+
+        let mut pool = size;
+        let is_heavy = |cell: &&Cell| {
+            let heavy = cell.size > 20_000 || (cell.size > 2_000 && 2 * cell.size >= pool);
+            pool -= if heavy { cell.size } else { 0 };
+            heavy
+        };
+        let heavy = cells.iter().take_while(is_heavy).count();
+        let light = &cells[heavy..];
+
+        // The pool's share of the draws varies, as does the Poisson total. The margin, in standard
+        // deviations, weighs the cost of drawing again against that of topping up.
+        let n = pool.max(1) as f64;
+        let sd = (n * (2.0 - n / size as f64)).sqrt();
+        let redraw_ns = UNIT_NS * loose.len() as f64 + CELL_NS * light.len() as f64;
+        let margin =
+            (1.4 * f64::from(((redraw_ns / (2.0 * sd)) as u64).max(1).ilog2()) + 0.5).sqrt();
+        let mean = (1.0 - margin * sd / n).max(0.1);
+        Stratum {
+            loose_law: (!loose.is_empty()).then(|| ByteLaw::poisson_pairs(mean)),
+            cell_laws: light
+                .iter()
+                .map(|c| Pmf::poisson(mean * c.size as f64, FOR_SAMPLING).sampler())
+                .collect(),
+            index: CellIndex::new(light),
+            radix: Radix::new(pool.max(1)),
+            shortfall: (margin * sd) as usize,
+            loose,
+            cells,
+            heavy,
+            size,
+        }
+    }
+
+    pub fn cost(&self) -> f64 {
+        UNIT_NS * self.loose.len() as f64
+            + CELL_NS * self.cells.len() as f64
+            + self.shortfall as f64
+    }
+
+    /// Writes the loose units' counts, and adds the cells straight to `sums`.
+    pub fn draw(
+        &self,
+        rng: &mut Stream,
+        scratch: &mut Scratch,
+        counts: &mut Weights,
+        sums: &mut Sums,
+        batch: Range<usize>,
+    ) {
+        scratch.draws.discard();
+        scratch.cell_counts.resize(self.cell_laws.len(), 0);
+        for (done, replicate) in batch.clone().enumerate() {
+            let (mut draws, mut units) = (self.size as u64, self.size);
+            for cell in &self.cells[..self.heavy] {
+                let count = draw_binomial(rng, draws, cell.size as f64 / units as f64);
+                cell.add(count as u32, sums, replicate);
+                (draws, units) = (draws - count, units - cell.size);
+            }
+            let counts = &mut counts.of_mut(done)[self.loose.clone()];
+            self.draw_pool(rng, scratch, counts, draws as usize, batch.len() - done);
+            for (cell, &count) in self.cells[self.heavy..].iter().zip(&scratch.cell_counts) {
+                cell.add(count, sums, replicate);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_pool(
+        &self,
+        rng: &mut Stream,
+        scratch: &mut Scratch,
+        counts: &mut [u8],
+        draws: usize,
+        repeats: usize,
+    ) {
+        // When the pool's share is unusually small, retrying could take long.
+        let fitting =
+            (0..4).map(|_| self.draw_poisson(rng, scratch, counts, repeats)).find(|&n| n <= draws);
+        let drawn = fitting.unwrap_or_else(|| {
+            counts.fill(0);
+            scratch.cell_counts.fill(0);
+            0
+        });
+        let picks =
+            scratch.picks.take(rng, &self.radix, draws - drawn, (repeats - 1) * self.shortfall);
+        let loose = counts.len() as u32;
+        for &pick in picks {
+            match counts.get_mut(pick as usize) {
+                Some(count) => *count += 1,
+                None => scratch.cell_counts[self.index.find(pick - loose).0] += 1,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn draw_poisson(
+        &self,
+        rng: &mut Stream,
+        scratch: &mut Scratch,
+        counts: &mut [u8],
+        repeats: usize,
+    ) -> usize {
+        let mut total = 0;
+        for (count, law) in scratch.cell_counts.iter_mut().zip(&self.cell_laws) {
+            *count = law.draw(rng) as u32;
+            total += *count as usize;
+        }
+        if let Some(law) = &self.loose_law {
+            let repeats = if counts.len() > 2 * Draws::MOST { 1 } else { repeats };
+            for counts in counts.chunks_mut(2 * Draws::MOST) {
+                let pairs = scratch.draws.take(rng, law, counts.len().div_ceil(2), repeats);
+                total += vectorized!(_ => unpack(pairs, counts));
+            }
+        }
+        total
+    }
+}
+
+/// Spreads the halves of `pairs` over `counts`, and returns the sum of `counts`.
+#[inline(always)]
+fn unpack(pairs: &[u8], counts: &mut [u8]) -> usize {
+    let (low, high) = counts.split_at_mut(pairs.len());
+    let mut total = 0u32;
+    for ((low, high), pair) in low.iter_mut().zip(&mut *high).zip(pairs) {
+        (*low, *high) = (pair & 15, pair >> 4);
+        total += u32::from(*low + *high);
+    }
+    if let Some(pair) = pairs.get(high.len()) {
+        low[high.len()] = pair & 15;
+        total += u32::from(pair & 15);
+    }
+    total as usize
+}

@@ -1,0 +1,128 @@
+//! The leaves of the observed data, with their rounding errors. Those decide what counts as a tie.
+
+use super::direct;
+use super::pool::{Columns, Pool};
+use super::profile::extremes;
+use super::terms::{Term, Terms};
+use crate::engine;
+use crate::plan::{Inexact, Read, Recipe, Series, Summary};
+
+/// Sums of squares that cancel by more than this factor are left to the plain path.
+const MAX_CANCELLATION: f64 = 1e6;
+
+impl Terms<'_> {
+    /// Writes the observed leaves of the pool's `part`th sample, and tells whether sums of terms
+    /// resolve them. Call it before preparing walks.
+    pub(super) fn observe(&self, part: usize, leaves: &mut [Inexact]) -> bool {
+        let ((sample, rows), totals) = (self.pool.samples[part].clone(), &self.totals[part]);
+        let mut sums = self.sums(1, rows.len());
+        totals.iter().enumerate().for_each(|(term, &total)| sums.row_mut(term)[0] = total);
+        let mut series = Series::blanks(leaves.len());
+        self.write_leaves(sample, &sums, &mut series);
+
+        let mut resolved = true;
+        let n = rows.len() as f64;
+        // The standard deviation of a column, and its error.
+        let mut spread = |x: usize| {
+            let (profile, term) = (self.profile(x), self.number(Term::Product(x, x)));
+            let pooled: f64 = self.totals.iter().map(|totals| totals[term]).sum();
+            let raw = totals[term].max(pooled * n / self.pool.rows().len() as f64);
+            let squares = self.products(&sums, x, x)[0];
+            if squares * MAX_CANCELLATION < raw {
+                let [min, max] = extremes(&self.pool, x, rows.clone());
+                resolved &= min == max;
+            }
+            let sd = (squares / (n - 1.0)).sqrt() / profile.scale;
+            let cancelled =
+                if squares > 0.0 { 32.0 * f64::EPSILON * raw / squares * sd } else { 0.0 };
+            (sd, 2.0 * profile.averaged_rounding(n) + cancelled)
+        };
+        for &(number, leaf) in self.leaves.iter().filter(|(_, leaf)| leaf.sample == sample) {
+            let summed = |error| {
+                let Series { offset, deviations } = &series[number];
+                Inexact { offset: *offset, deviation: deviations[0], error }
+            };
+            leaves[number] = match leaf.summary {
+                Summary::Size => summed(0.0),
+                Summary::Mean(x) => summed(self.profile(x).mean_error(n)),
+                Summary::StdDev(x) => summed(spread(x).1),
+                Summary::Correlation(x, y) => {
+                    summed([x, y].map(&mut spread).iter().map(|(sd, error)| error / sd).sum())
+                }
+                Summary::Quantile(x, probability) => {
+                    let value =
+                        direct::quantile(&mut self.pool.to_vec(x, rows.clone()), probability);
+                    Inexact {
+                        offset: 0.0,
+                        deviation: value,
+                        error: self.profile(x).quantile_error(value),
+                    }
+                }
+                Summary::TrimmedMean(x, share) => {
+                    let (profile, mut values) =
+                        (self.profile(x), self.pool.to_vec(x, rows.clone()));
+                    let kept = direct::trim(&mut values, share);
+                    let deviation =
+                        direct::mean(kept, |&value| profile.centred(value)) / profile.scale;
+                    let largest =
+                        kept.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+                    Inexact {
+                        offset: profile.centre,
+                        deviation,
+                        error: profile.quantile_error(largest),
+                    }
+                }
+            };
+        }
+        resolved
+    }
+}
+
+/// Each sample of the observed data on its own.
+pub(crate) struct Observed<'a> {
+    pub leaves: Vec<Inexact>,
+    /// Whether each leaf's columns hold a single value.
+    pub constant: Vec<bool>,
+    pub(super) samples: Vec<Terms<'a>>,
+}
+
+impl<'a> Observed<'a> {
+    pub fn new(read: &'a Read<'a>, recipe: &Recipe) -> Self {
+        let work_ns = (recipe.sizes.iter().sum::<usize>() * recipe.epsilons.len()) as f64;
+        let samples = engine::map(
+            recipe.sizes.iter().copied().enumerate().collect(),
+            work_ns,
+            |(sample, size)| {
+                let pool = Pool::new(read, recipe.epsilons.len(), [(sample, size)].into_iter());
+                let terms = Terms::new(pool, recipe);
+                let mut leaves = vec![Inexact::default(); recipe.leaves.len()];
+                terms.observe(0, &mut leaves);
+                let leaves: Vec<_> =
+                    terms.leaves.iter().map(|&(number, _)| leaves[number]).collect();
+                (terms, leaves)
+            },
+        );
+
+        let mut leaves = vec![Inexact::default(); recipe.leaves.len()];
+        let mut constant = vec![true; recipe.leaves.len()];
+        for (terms, own) in &samples {
+            for (&(number, leaf), &value) in terms.leaves.iter().zip(own) {
+                leaves[number] = value;
+                leaf.summary.map_columns(|x| {
+                    constant[number] &= terms.profile(x).min == terms.profile(x).max;
+                    x
+                });
+            }
+        }
+        Observed {
+            leaves,
+            constant,
+            samples: samples.into_iter().map(|(terms, _)| terms).collect(),
+        }
+    }
+
+    /// The leaves as a statistic's own code has them: each rounded to one number.
+    pub fn plain_leaves(&self) -> Vec<Inexact> {
+        self.leaves.iter().map(|leaf| leaf.joined()).collect()
+    }
+}

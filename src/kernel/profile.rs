@@ -1,0 +1,138 @@
+//! The size, spread and rounding error of one column.
+
+use std::ops::Range;
+
+use fearless_simd::{f64x8, prelude::*};
+
+use super::direct::safe_scale;
+use super::lanes::vectorized;
+use super::pool::{Columns, probes};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Profile {
+    pub(super) min: f64,
+    pub(super) max: f64,
+    /// Subtracted before summing, so that an offset costs no digits: 0, or a central value.
+    pub(super) centre: f64,
+    /// A power of two that keeps squares within the range of `f64`.
+    pub(super) scale: f64,
+    /// A typical distance between values, blind to outliers and to rounding noise.
+    spread: f64,
+    epsilon: f64,
+    /// The error inherited from larger numbers of which the values are differences.
+    inherited: f64,
+    whole: bool,
+}
+
+pub(super) fn extremes(
+    data: &(impl Columns + ?Sized),
+    column: usize,
+    rows: Range<usize>,
+) -> [f64; 2] {
+    let [mut min, mut max] = [f64::INFINITY, f64::NEG_INFINITY];
+    data.for_each_tile(column, rows, |_, tile| {
+        let (whole, rest) = tile.as_chunks::<8>();
+        vectorized!(simd => {
+            let [mut low, mut high] = [f64x8::splat(simd, min), f64x8::splat(simd, max)];
+            for eight in whole {
+                let values = f64x8::load_array_ref(simd, eight);
+                (low, high) = (low.min(values), high.max(values));
+            }
+            (min, max) = (low.reduce_min(), high.reduce_max());
+        });
+        rest.iter().for_each(|&x| (min, max) = (min.min(x), max.max(x)));
+    });
+    // Instruction sets disagree on which zero is the smaller.
+    [min + 0.0, max + 0.0]
+}
+
+fn upper_median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The value of the last 1 in the binary digits of `x`.
+fn last_bit(x: f64) -> f64 {
+    let bits = x.abs().to_bits();
+    if bits << 12 == 0 { x.abs() } else { x.abs() - f64::from_bits(bits & (bits - 1)) }
+}
+
+impl Profile {
+    pub(super) fn new(
+        data: &(impl Columns + ?Sized),
+        column: usize,
+        rows: usize,
+        epsilon: f64,
+    ) -> Self {
+        let [min, max] = extremes(data, column, 0..rows);
+        let mut some = vec![0.0; rows.min(64)];
+        let run = if rows <= 64 { rows } else { 2 };
+        for (start, out) in probes(0..rows, some.len() / run, run).zip(some.chunks_mut(run)) {
+            data.read(column, start, out);
+        }
+
+        let median = upper_median(some.iter().copied()).unwrap_or(0.0);
+        let distances =
+            |over: f64| some.iter().map(|x| (x - median).abs()).filter(move |&d| d > over);
+        let nearest = upper_median(distances(0.0)).unwrap_or(0.0);
+        let spread = upper_median(distances(1e-10 * median.abs())).unwrap_or(nearest).min(f64::MAX);
+        // A difference of two large numbers ends in zero bits, where their precision gave out.
+        // Values with only a few bits, like 2.5, are taken to be exact.
+        let last_bits = some.iter().filter(|&&x| x != 0.0).map(|&x| last_bit(x));
+        let inherited = upper_median(last_bits).filter(|&bit| bit < 1e-5 * spread).unwrap_or(0.0);
+        Profile {
+            min,
+            max,
+            centre: if median.abs() <= 4.0 * nearest { 0.0 } else { median },
+            scale: safe_scale(min.abs().max(max.abs())),
+            spread,
+            epsilon,
+            inherited: (2.0 * inherited).max(1e-12 * spread),
+            whole: some.iter().all(|&x| x.abs() * epsilon < 2.0 && x == x as i64 as f64),
+        }
+    }
+
+    pub fn of_slice(values: &[f64], epsilon: f64) -> Self {
+        Profile::new(values, 0, values.len(), epsilon)
+    }
+
+    /// How far a value of about this size may be from what it is on paper.
+    pub fn rounding_near(&self, value: f64) -> f64 {
+        let rounding = self.epsilon * value.abs();
+        if self.whole {
+            // Whole numbers are most likely exact, so allow only what can do no harm.
+            rounding.min(1e-9 * self.spread)
+        } else if self.spread > 0.0 {
+            // Past this share of the spread, the data is taken at face value.
+            rounding.max(self.inherited).min(self.spread / 64.0)
+        } else {
+            rounding
+        }
+    }
+
+    pub(super) fn rounding(&self) -> f64 {
+        self.rounding_near(self.min.abs().max(self.max.abs()))
+    }
+
+    /// What is left of the data's rounding in an average over `rows`, where much of it cancels.
+    pub(super) fn averaged_rounding(&self, rows: f64) -> f64 {
+        self.rounding() * (4.0 / rows.sqrt()).min(1.0)
+    }
+
+    /// The error of a mean: the data's own, and that of adding it up.
+    pub(super) fn mean_error(&self, rows: f64) -> f64 {
+        let reach = self.centred(self.max).abs().max(self.centred(self.min).abs());
+        self.averaged_rounding(rows) + 4.0 * f64::EPSILON * reach / self.scale
+    }
+
+    /// The error of a quantile, which outliers do not touch.
+    pub(super) fn quantile_error(&self, value: f64) -> f64 {
+        2.0 * self.rounding_near(value.abs().max(self.spread)) + f64::EPSILON * value.abs()
+    }
+
+    #[inline(always)]
+    pub(super) fn centred(&self, x: f64) -> f64 {
+        x * self.scale - self.centre * self.scale
+    }
+}

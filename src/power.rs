@@ -1,0 +1,115 @@
+//! The power of a test, by simulation.
+
+use std::fmt;
+
+use crate::engine::{Job, Settings};
+use crate::print::{Percent, Rounded};
+use crate::rng::{Purpose, Stream};
+use crate::{Error, TestResult};
+
+/// How often would a study like this find the effect? Repeats a simulated study and its test.
+///
+/// Simulate data with no effect, and the result is the test's false-positive rate.
+///
+/// ```
+/// use rand::RngExt;
+/// use rand_distr::StandardNormal;
+/// use reshuffle::{Power, prelude::*};
+///
+/// // Ten pairs, whose differences are one standard deviation above 0.
+/// let power = Power::new(0.05).run(|rng| {
+///     let differences = [(); 10].map(|()| 1.0 + rng.sample::<f64, _>(StandardNormal));
+///     HypothesisTest::new(&differences, SignFlip).seed(rng.random()).run(Mean)
+/// })?;
+/// assert!((power.power() - 0.8).abs() < 4.0 * power.monte_carlo_error());
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+#[must_use = "no study is simulated until it is run"]
+pub struct Power {
+    significance: f64,
+    studies: usize,
+    seed: u64,
+}
+
+impl Power {
+    /// A study finds the effect when its p-value is at most `significance`, such as 0.05.
+    pub fn new(significance: f64) -> Self {
+        Power { significance, studies: 1000, seed: 0 }
+    }
+
+    /// The number of studies to simulate, from 2 to 10<sup>8</sup>. The default is 1,000.
+    pub fn studies(self, studies: usize) -> Self {
+        Power { studies, ..self }
+    }
+
+    /// The seed of the random streams. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Power { seed, ..self }
+    }
+
+    /// `study` simulates one data set and tests it. Seed that test from the stream too, so that the
+    /// studies do not all share their resamples.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] for a significance that is not above 0 and at most 0.5, or for the
+    /// number of studies; and the first error that `study` returns.
+    pub fn run(
+        &self,
+        study: impl Fn(&mut Stream) -> Result<TestResult, Error> + Sync,
+    ) -> Result<PowerEstimate, Error> {
+        let Power { significance, studies, seed } = *self;
+        let in_range = significance > 0.0 && significance <= 0.5;
+        Error::require(
+            in_range,
+            "the significance level",
+            significance,
+            "above 0 and at most 0.5, such as 0.05",
+        )?;
+        let settings = Settings { resamples: studies, seed, ..Settings::default() };
+        settings.check("the number of studies")?;
+        let job = Job { purpose: Purpose::Studies, ..settings.job(1, 2e3) };
+        let p_values = job.run(&|rng, _, chunk| {
+            chunk.iter_mut().try_for_each(|p| study(rng).map(|test| *p = test.p_value()))
+        })?;
+        let rejections = p_values[0].iter().filter(|&&p_value| p_value <= significance).count();
+        Ok(PowerEstimate { significance, studies, rejections })
+    }
+}
+
+/// The share of simulated studies that rejected the null hypothesis.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PowerEstimate {
+    significance: f64,
+    studies: usize,
+    rejections: usize,
+}
+
+impl PowerEstimate {
+    /// The share of studies that rejected.
+    pub fn power(&self) -> f64 {
+        self.rejections as f64 / self.studies as f64
+    }
+
+    /// How far the power typically moves with another seed: one standard deviation. It is not 0
+    /// even if every study, or none, rejected.
+    pub fn monte_carlo_error(&self) -> f64 {
+        let rate = (self.rejections as f64 + 0.5) / (self.studies as f64 + 1.0);
+        (rate * (1.0 - rate) / self.studies as f64).sqrt()
+    }
+}
+
+impl fmt::Display for PowerEstimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let error = self.monte_carlo_error();
+        let [power, error] =
+            [self.power(), error].map(|value| Rounded::new(value, 100.0 * error, f.precision()));
+        write!(
+            f,
+            "power {power} at the {} level ({} studies, Monte Carlo error {error})",
+            Percent(self.significance),
+            self.studies
+        )
+    }
+}

@@ -1,0 +1,41 @@
+//! The block length of Politis and White (2004), as corrected by Patton, Politis and White (2009).
+
+use crate::kernel::direct::{mean, std_dev};
+use crate::kernel::lanes::dot;
+
+/// The length of circular blocks that best estimates the variance of the mean, rounded up.
+pub(crate) fn automatic_block_length(mut series: Vec<f64>) -> usize {
+    let n = series.len() as f64;
+    let (centre, sd) = (mean(&series, |&x| x), std_dev(&series, |&x| x));
+    if !(sd > 0.0 && sd.is_finite()) {
+        return 1;
+    }
+    series.iter_mut().for_each(|x| *x = (*x - centre) / sd);
+    let at_lag = |lag: usize| dot(&series, &series[lag.min(series.len())..]);
+
+    // Dependence has died out where this many correlations in a row are insignificant.
+    let quiet_lags = (n.log10() as usize).max(5);
+    let significant = 2.0 * (n.log10() / n).sqrt();
+    let widest = n.sqrt().ceil() as usize + quiet_lags;
+    let mut covariances = vec![at_lag(0)];
+    let mut first_quiet = 1;
+    while covariances.len() < (first_quiet + quiet_lags).min(widest) {
+        let covariance = at_lag(covariances.len());
+        covariances.push(covariance);
+        if covariance.abs() >= significant * covariances[0] {
+            first_quiet = covariances.len();
+        }
+    }
+    let died_out = first_quiet + quiet_lags <= widest;
+    let window = if died_out { widest.min(2 * first_quiet) } else { widest };
+    covariances.extend((covariances.len()..=window).map(at_lag));
+
+    let (mut long_run, mut lag_weighted) = (covariances[0], 0.0);
+    for (lag, covariance) in covariances.iter().enumerate().take(window).skip(1) {
+        let flat_top = (2.0 * (1.0 - lag as f64 / window as f64)).min(1.0);
+        long_run += 2.0 * flat_top * covariance;
+        lag_weighted += 2.0 * flat_top * lag as f64 * covariance;
+    }
+    let length = (1.5 * (lag_weighted / long_run).powi(2) * n).cbrt();
+    length.min(3.0 * n.sqrt()).min(n / 3.0).ceil().max(1.0) as usize
+}

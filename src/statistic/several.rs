@@ -1,0 +1,71 @@
+//! Several statistics on the same resamples: tuples, arrays and vectors of estimators.
+
+use crate::plan::{Part, Plan, Seal};
+use crate::{Error, Estimator};
+
+fn side_by_side<'e, D: ?Sized>(plans: impl IntoIterator<Item = Plan<'e, D>>) -> Plan<'e, D> {
+    plans.into_iter().fold(Plan::new(vec![]), |mut all, plan| {
+        let slots = all.absorb(plan);
+        all.recipe.slots.extend(slots);
+        all
+    })
+}
+
+macro_rules! tuple {
+    ($width:literal: $($member:ident $index:tt),*) => {
+        impl<Data: ?Sized, $($member: Estimator<Data, Output = f64>),*> Estimator<Data> for ($($member,)*) {
+            type Output = [f64; $width];
+
+            fn estimate(&self, data: &Data) -> [f64; $width] {
+                [$(self.$index.estimate(data)),*]
+            }
+
+            fn check(&self, data: &Data) -> Result<(), Error> {
+                $(self.$index.check(data)?;)*
+                Ok(())
+            }
+
+            fn plan<'e>(&'e self, data: &'e Data, seal: Seal) -> Plan<'e, Data> {
+                side_by_side([$(self.$index.plan(data, seal)),*])
+            }
+
+            fn push_parts(&self, data: &Data, parts: &mut Vec<Part>, seal: Seal) {
+                $(self.$index.push_parts(data, parts, seal);)*
+            }
+        }
+    };
+}
+tuple!(2: A 0, B 1);
+tuple!(3: A 0, B 1, C 2);
+tuple!(4: A 0, B 1, C 2, D 3);
+tuple!(5: A 0, B 1, C 2, D 3, E 4);
+tuple!(6: A 0, B 1, C 2, D 3, E 4, F 5);
+tuple!(7: A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+tuple!(8: A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
+
+macro_rules! list {
+    ($list:ty $(where const $n:ident)? => $output:ty, |$members:ident, $data:ident| $estimate:expr) => {
+        impl<D: ?Sized, E: Estimator<D, Output = f64> $(, const $n: usize)?> Estimator<D> for $list {
+            type Output = $output;
+
+            fn estimate(&self, $data: &D) -> $output {
+                let $members = self;
+                $estimate
+            }
+
+            fn check(&self, data: &D) -> Result<(), Error> {
+                self.iter().try_for_each(|member| member.check(data))
+            }
+
+            fn plan<'e>(&'e self, data: &'e D, seal: Seal) -> Plan<'e, D> {
+                side_by_side(self.iter().map(|member| member.plan(data, seal)))
+            }
+
+            fn push_parts(&self, data: &D, parts: &mut Vec<Part>, seal: Seal) {
+                self.iter().for_each(|member| member.push_parts(data, parts, seal));
+            }
+        }
+    };
+}
+list!([E; N] where const N => [f64; N], |all, data| all.each_ref().map(|e| e.estimate(data)));
+list!(Vec<E> => Vec<f64>, |all, data| all.iter().map(|e| e.estimate(data)).collect());

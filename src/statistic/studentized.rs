@@ -1,0 +1,132 @@
+//! Estimates in units of their standard error.
+
+use crate::plan::{Alternative, Part, Plan, Role, Seal, studentize};
+use crate::{Error, Estimator};
+
+/// An estimate divided by its standard error.
+///
+/// `Studentized(Difference(Mean))` is Welch's t. Under [`Permutation`](crate::Permutation) it tests
+/// for equal means even when the spreads differ, which a plain difference does not. Its default
+/// tail is `FartherFrom(0.0)`.
+///
+/// In a [`Bootstrap`](crate::Bootstrap) the result is about the inner estimate, and its default
+/// interval is the studentized (bootstrap-t) one, which covers better on skewed data.
+///
+/// It takes [`Mean`](crate::Mean), [`from_means`](crate::from_means) (by the delta method), and
+/// [`Of`](crate::Of) or a two-sample [`Difference`](crate::Difference) of those. For anything else
+/// supply the standard error with [`WithStandardError`].
+///
+/// ```
+/// # use reshuffle::prelude::*;
+/// let repair_hours = [1.2, 1.5, 1.7, 2.1, 2.6, 3.4, 4.8, 9.1];
+/// let boot = Bootstrap::new(&repair_hours).run(Studentized(Mean))?;
+/// assert!((boot.estimate() - 3.3).abs() < 1e-12);
+/// assert!(boot.interval(0.95)?.high() > 8.0);
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Studentized<E>(pub E);
+
+/// A standard error. It has its own type so that a variance cannot be passed by mistake.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct StandardError(pub(super) f64);
+
+impl StandardError {
+    /// From the standard error itself. A negative one is undefined.
+    pub fn new(standard_error: f64) -> Self {
+        StandardError(if standard_error < 0.0 { f64::NAN } else { standard_error.abs() })
+    }
+
+    /// From the variance of the estimate (not that of the data).
+    pub fn from_variance(variance: f64) -> Self {
+        StandardError::new(variance.sqrt())
+    }
+}
+
+/// An estimator with your own standard error, ready to be [`Studentized`].
+///
+/// ```
+/// use reshuffle::{StandardError, WithStandardError, prelude::*};
+///
+/// // Poisson counts: the variance of their mean is the mean over n.
+/// let poisson = |x: &[u32]| StandardError::from_variance(Mean.estimate(x) / x.len() as f64);
+/// let calls = [3u32, 7, 4, 6, 2, 5, 9, 4, 5, 3];
+/// let boot = Bootstrap::new(&calls).run(Studentized(WithStandardError(Mean, poisson)))?;
+/// assert!(boot.interval(0.95)?.contains(4.8));
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct WithStandardError<E, F>(pub E, pub F);
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no built-in standard error on `{D}`",
+    note = "supply one: `Studentized(WithStandardError(estimator, |data: &_| StandardError::new(..)))`"
+)]
+pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {
+    fn standard_error(&self, data: &D) -> StandardError;
+
+    /// A plan of one slot, whose companion is the standard error.
+    fn plan_with_error<'e>(&'e self, data: &'e D) -> Plan<'e, D>;
+}
+
+impl<D: ?Sized, E, F> Estimator<D> for WithStandardError<E, F>
+where
+    E: Estimator<D, Output = f64>,
+    F: Fn(&D) -> StandardError + Sync,
+{
+    type Output = f64;
+
+    fn estimate(&self, data: &D) -> f64 {
+        self.0.estimate(data)
+    }
+
+    fn check(&self, data: &D) -> Result<(), Error> {
+        self.0.check(data)
+    }
+}
+
+impl<D: ?Sized, E, F> HasStandardError<D> for WithStandardError<E, F>
+where
+    E: Estimator<D, Output = f64>,
+    F: Fn(&D) -> StandardError + Sync,
+{
+    fn standard_error(&self, data: &D) -> StandardError {
+        self.1(data)
+    }
+
+    fn plan_with_error<'e>(&'e self, data: &'e D) -> Plan<'e, D> {
+        let mut plan = self.0.plan(data, Seal);
+        let slot = &mut plan.recipe.slots[0];
+        (slot.value, slot.companion) = (slot.statistic(), None);
+        plan
+    }
+}
+
+impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
+    type Output = f64;
+
+    fn estimate(&self, data: &D) -> f64 {
+        studentize(self.0.estimate(data), self.0.standard_error(data).0)
+    }
+
+    fn check(&self, data: &D) -> Result<(), Error> {
+        self.0.check(data)
+    }
+
+    fn alternative(&self) -> Alternative {
+        Alternative::FartherFrom(0.0)
+    }
+
+    fn plan<'e>(&'e self, data: &'e D, _: Seal) -> Plan<'e, D> {
+        let mut plan = self.0.plan_with_error(data);
+        plan.recipe.known = None;
+        let slot = &mut plan.recipe.slots[0];
+        (slot.role, slot.tail, slot.may_be_infinite) =
+            (Role::Studentized, self.alternative(), true);
+        plan
+    }
+
+    fn push_parts(&self, data: &D, parts: &mut Vec<Part>, _: Seal) {
+        parts.push(Part { value: self.0.estimate(data), companion: self.0.standard_error(data).0 });
+    }
+}
