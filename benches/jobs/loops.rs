@@ -1,0 +1,115 @@
+//! The pieces of the loop to beat: Xoshiro256++, prebuilt samplers, and draws fused with sums.
+
+use rand::distr::{Distribution, Uniform};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Xoshiro;
+
+/// A generator that lives in registers for the length of one resample.
+#[derive(Clone)]
+pub struct Hand(Xoshiro);
+
+pub fn uniform(len: usize) -> Uniform<u32> {
+    Uniform::new(0, len as u32).unwrap()
+}
+
+impl Hand {
+    #[inline(always)]
+    pub fn pick(&mut self, uniform: Uniform<u32>) -> usize {
+        uniform.sample(&mut self.0) as usize
+    }
+
+    /// Multiply and shift, without the rejection that would make it exact.
+    #[inline(always)]
+    pub fn below(&mut self, bound: usize) -> usize {
+        (((self.0.next_u64() >> 32) * bound as u64) >> 32) as usize
+    }
+
+    /// The sums of K terms over `draws` rows drawn with replacement.
+    #[inline(never)]
+    pub fn sums<T, const K: usize>(
+        &mut self,
+        rows: &[T],
+        draws: usize,
+        terms: impl Fn(&T) -> [f64; K],
+    ) -> [f64; K] {
+        let (mut rng, uniform, mut sums) = (self.clone(), uniform(rows.len()), [0.0; K]);
+        for _ in 0..draws {
+            let terms = terms(&rows[rng.pick(uniform)]);
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+        *self = rng;
+        sums
+    }
+
+    #[inline(never)]
+    pub fn fill<T: Copy>(&mut self, rows: &[T], out: &mut [T]) {
+        let (mut rng, uniform) = (self.clone(), uniform(rows.len()));
+        out.iter_mut().for_each(|out| *out = rows[rng.pick(uniform)]);
+        *self = rng;
+    }
+
+    /// Swaps `count` random rows to the front, and sums K terms of each and its place.
+    #[inline(never)]
+    pub fn swap_sums<T: Copy, const K: usize>(
+        &mut self,
+        rows: &mut [T],
+        count: usize,
+        terms: impl Fn(usize, T) -> [f64; K],
+    ) -> [f64; K] {
+        let (mut rng, mut sums) = (self.clone(), [0.0; K]);
+        for i in 0..count {
+            let j = i + rng.below(rows.len() - i);
+            let chosen = rows[j];
+            rows[j] = rows[i];
+            rows[i] = chosen;
+            sums.iter_mut().zip(terms(i, chosen)).for_each(|(sum, term)| *sum += term);
+        }
+        *self = rng;
+        sums
+    }
+
+    /// The sum with random signs, 64 from a word.
+    #[inline(never)]
+    pub fn signed_sum(&mut self, values: &[f64]) -> f64 {
+        let mut sum = 0.0;
+        for values in values.chunks(64) {
+            let mut signs = self.0.next_u64();
+            for value in values {
+                sum += f64::from_bits(value.to_bits() ^ signs << 63);
+                signs >>= 1;
+            }
+        }
+        sum
+    }
+}
+
+pub fn quantile(values: &mut [f64], probability: f64) -> f64 {
+    let position = (values.len() - 1) as f64 * probability;
+    let (_, &mut low, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    let weight = position.fract();
+    if weight == 0.0 {
+        low
+    } else {
+        low + weight * (above.iter().copied().fold(f64::INFINITY, f64::min) - low)
+    }
+}
+
+pub fn replicates<R>(resamples: usize, mut replicate: impl FnMut(&mut Hand) -> R) -> Vec<R> {
+    let mut hand = Hand(Xoshiro::seed_from_u64(0));
+    (0..resamples).map(|_| replicate(&mut hand)).collect()
+}
+
+/// The width of the 95% percentile interval, which is less work than our default.
+pub fn width_of(mut values: Vec<f64>) -> f64 {
+    quantile(&mut values, 0.975) - quantile(&mut values, 0.025)
+}
+
+pub fn width(resamples: usize, replicate: impl FnMut(&mut Hand) -> f64) -> f64 {
+    width_of(replicates(resamples, replicate))
+}
+
+/// The upper-tail p-value.
+pub fn p_value(resamples: usize, observed: f64, replicate: impl FnMut(&mut Hand) -> f64) -> f64 {
+    let hits = replicates(resamples, replicate).iter().filter(|&&value| value >= observed).count();
+    (hits + 1) as f64 / (resamples + 1) as f64
+}
