@@ -110,10 +110,16 @@ impl Job<'_> {
     fn chunk_size(&self) -> usize {
         let (shortest_ns, longest_ns) = (8e3, 2e7);
         let cost = self.cost.max(1.0);
-        let size = (self.count as f64 / 64.0).clamp(shortest_ns / cost, longest_ns / cost);
+        let size = (self.count as f64 / 40.0).clamp(shortest_ns / cost, longest_ns / cost);
         let size = (size as usize).min(self.count.div_ceil(16)).clamp(1, 4096);
-        // Kernels work on 4 or 8 replicates at a time.
-        size.next_multiple_of(if size <= 4 { 4 } else { 8 })
+        // Kernels work on 4, 8 or 64 replicates at a time.
+        size.next_multiple_of(if size <= 4 {
+            4
+        } else if size < 24 {
+            8
+        } else {
+            64
+        })
     }
 
     /// Returns one vector of replicates for each output.

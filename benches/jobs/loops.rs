@@ -6,7 +6,11 @@ use rand_xoshiro::Xoshiro256PlusPlus as Xoshiro;
 
 /// A generator that lives in registers for the length of one resample.
 #[derive(Clone)]
-pub struct Hand(Xoshiro);
+pub struct Hand {
+    rng: Xoshiro,
+    /// The sampler of indices below the length last asked for.
+    prebuilt: (usize, Uniform<u32>),
+}
 
 pub fn uniform(len: usize) -> Uniform<u32> {
     Uniform::new(0, len as u32).unwrap()
@@ -14,14 +18,22 @@ pub fn uniform(len: usize) -> Uniform<u32> {
 
 impl Hand {
     #[inline(always)]
+    fn sampler(&mut self, len: usize) -> Uniform<u32> {
+        if self.prebuilt.0 != len {
+            self.prebuilt = (len, uniform(len));
+        }
+        self.prebuilt.1
+    }
+
+    #[inline(always)]
     pub fn pick(&mut self, uniform: Uniform<u32>) -> usize {
-        uniform.sample(&mut self.0) as usize
+        uniform.sample(&mut self.rng) as usize
     }
 
     /// Multiply and shift, without the rejection that would make it exact.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
-        (((self.0.next_u64() >> 32) * bound as u64) >> 32) as usize
+        (((self.rng.next_u64() >> 32) * bound as u64) >> 32) as usize
     }
 
     /// The sums of K terms over `draws` rows drawn with replacement.
@@ -32,7 +44,7 @@ impl Hand {
         draws: usize,
         terms: impl Fn(&T) -> [f64; K],
     ) -> [f64; K] {
-        let (mut rng, uniform, mut sums) = (self.clone(), uniform(rows.len()), [0.0; K]);
+        let (uniform, mut rng, mut sums) = (self.sampler(rows.len()), self.clone(), [0.0; K]);
         for _ in 0..draws {
             let terms = terms(&rows[rng.pick(uniform)]);
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
@@ -43,7 +55,7 @@ impl Hand {
 
     #[inline(never)]
     pub fn fill<T: Copy>(&mut self, rows: &[T], out: &mut [T]) {
-        let (mut rng, uniform) = (self.clone(), uniform(rows.len()));
+        let (uniform, mut rng) = (self.sampler(rows.len()), self.clone());
         out.iter_mut().for_each(|out| *out = rows[rng.pick(uniform)]);
         *self = rng;
     }
@@ -73,7 +85,7 @@ impl Hand {
     pub fn signed_sum(&mut self, values: &[f64]) -> f64 {
         let mut sum = 0.0;
         for values in values.chunks(64) {
-            let mut signs = self.0.next_u64();
+            let mut signs = self.rng.next_u64();
             for value in values {
                 sum += f64::from_bits(value.to_bits() ^ signs << 63);
                 signs >>= 1;
@@ -95,7 +107,7 @@ pub fn quantile(values: &mut [f64], probability: f64) -> f64 {
 }
 
 pub fn replicates<R>(resamples: usize, mut replicate: impl FnMut(&mut Hand) -> R) -> Vec<R> {
-    let mut hand = Hand(Xoshiro::seed_from_u64(0));
+    let mut hand = Hand { rng: Xoshiro::seed_from_u64(0), prebuilt: (1, uniform(1)) };
     (0..resamples).map(|_| replicate(&mut hand)).collect()
 }
 

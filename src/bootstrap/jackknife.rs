@@ -140,6 +140,10 @@ pub(super) fn of_formulas(
 
     let of_sample = |(sample, scheme): (usize, &Resampling)| {
         let mut powers = vec![vec![[0.0; 4]; scheme.units.strata.len()]; formulas.len()];
+        // A block over half the series is the only unit, and leaving it out leaves no rows.
+        if scheme.units.count() < 2 {
+            return powers;
+        }
         resampler.jackknife(sample, scheme.units.count(), |LeftOut { leaves, strata, copies }| {
             let len = strata.last().map_or(0, |(_, entries)| entries.end);
             for (track, formula) in formulas.iter().enumerate() {

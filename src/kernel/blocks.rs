@@ -14,29 +14,28 @@ pub(super) struct Blocks<'a> {
     sample: usize,
     units: &'a Units,
     length: usize,
-    /// For sums alone, the totals of the whole block at each start and then of the last, short
-    /// one. With order statistics, the rows themselves.
-    table: Table,
+    /// For sums alone: the whole blocks and the last, short one, drawn as totals.
     runs: Vec<Run>,
+    /// With order statistics: the rows, to be counted.
+    table: Table,
 }
 
 /// The total of `length` values from each start, wrapping round. A window is the end of one
 /// aligned stretch plus the start of the next, so an outlier never has to be subtracted out.
-fn window_totals(values: &[f64], length: usize, out: &mut Vec<f64>) {
-    let wrapped: Vec<f64> = values.iter().chain(&values[..length]).copied().collect();
-    let first = out.len();
-    out.extend_from_slice(&wrapped);
-    for (stretch, totals) in out[first..].chunks_mut(length).enumerate() {
-        (1..totals.len()).rev().for_each(|i| totals[i - 1] += totals[i]);
+fn window_totals(mut values: Vec<f64>, length: usize) -> Vec<f64> {
+    let n = values.len();
+    values.extend_from_within(..length);
+    for start in (0..n).step_by(length) {
+        let (stretch, next) = values[start..].split_at_mut(length);
+        (1..length).rev().for_each(|i| stretch[i - 1] += stretch[i]);
         let mut start_of_next = 0.0;
-        for (total, value) in
-            totals[1..].iter_mut().zip(wrapped.iter().skip((stretch + 1) * length))
-        {
-            start_of_next += value;
+        for (total, value) in stretch[1..].iter_mut().zip(next) {
+            start_of_next += *value;
             *total += start_of_next;
         }
     }
-    out.truncate(first + values.len());
+    values.truncate(n);
+    values
 }
 
 impl<'a> Blocks<'a> {
@@ -49,11 +48,10 @@ impl<'a> Blocks<'a> {
         } else {
             for (length, draws) in [(length, n / length), (n % length, 1)] {
                 if length > 0 {
-                    for (term, column) in table.columns.iter_mut().enumerate() {
-                        window_totals(&terms.to_vec(term, 0..n), length, column);
-                    }
-                    runs.push(Run::new(table.len..table.len + n, n, draws));
-                    table.len += n;
+                    let totals = |term| window_totals(terms.to_vec(term, 0..n), length);
+                    let windows =
+                        Table { columns: (0..terms.width()).map(totals).collect(), len: n };
+                    runs.extend(Run::all(&windows, 0..n, n, draws));
                 }
             }
         }
@@ -82,11 +80,11 @@ impl SampleKernel for Blocks<'_> {
     fn draw(&self, rng: &mut Stream, len: usize, leaves: &mut [Series<'static>]) {
         let n = self.units.rows;
         let (mut sums, mut picks) = (self.terms.sums(len, n), Picks::default());
-        self.runs.iter().for_each(|run| run.add_drawn(&self.table, rng, &mut picks, &mut sums));
+        self.runs.iter().for_each(|run| run.add_drawn(rng, &mut picks, &mut sums));
         if self.terms.has_walks() {
             let (radix, blocks) = (Radix::new(n), n.div_ceil(self.length));
             let mut counts = Weights::new(self.table.len, len);
-            for batch in counts.batches(len) {
+            for batch in counts.batches(0..len) {
                 for (done, replicate) in batch.clone().enumerate() {
                     let starts = picks.take(rng, &radix, blocks, blocks * (len - 1 - replicate));
                     self.count_rows(starts, &mut counts.of_mut(done)[..n]);

@@ -37,11 +37,11 @@ type Visit<'a> = dyn FnMut(&[Series], usize) + 'a;
 
 impl Rearranged<'_> {
     /// Whether one subset of the units, and its sums alone, settle every leaf.
-    fn is_one_subset(&self) -> bool {
+    pub(super) fn is_one_subset(&self) -> bool {
         self.drawn.len() == 1 && self.units.strata.len() == 1 && !self.terms.has_walks()
     }
 
-    fn subset_size(&self) -> Option<usize> {
+    pub(super) fn subset_size(&self) -> Option<usize> {
         self.partition.map(|partition| partition.shares[self.drawn[0]])
     }
 

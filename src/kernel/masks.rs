@@ -71,7 +71,7 @@ struct Choice {
 
 pub(super) struct Stratum {
     /// The bytes of a mask that hold the units in no cell.
-    pub bytes: Range<usize>,
+    bytes: Range<usize>,
     loose: usize,
     cells: Vec<Cell>,
     index: CellIndex,
@@ -116,6 +116,11 @@ impl Stratum {
         };
         let (index, radix) = (CellIndex::new(&cells), Radix::new(size));
         Stratum { bytes: first / 8..table.len / 8, loose, cells, index, radix, choices }
+    }
+
+    /// The places of the loose units' bits in a mask.
+    pub fn bits(&self) -> Range<u32> {
+        8 * self.bytes.start as u32..(8 * self.bytes.start + self.loose) as u32
     }
 
     pub fn cost(&self) -> f64 {

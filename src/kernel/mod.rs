@@ -7,6 +7,7 @@
 mod blocks;
 mod byte_law;
 mod counts;
+mod dealer;
 pub(crate) mod direct;
 mod exact;
 pub(crate) mod lanes;
@@ -20,7 +21,10 @@ mod profile;
 mod ranked;
 mod rearrange;
 mod resample;
+mod rows;
 mod runs;
+mod sampler;
+mod sparse;
 mod sums;
 mod table;
 mod terms;

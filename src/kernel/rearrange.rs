@@ -6,13 +6,12 @@
 
 use std::ops::Range;
 
-use super::masks::{Masks, Scratch, Stratum};
 use super::pool::{Columns, Pool};
 use super::sums::Sums;
-use super::table::{Table, UnitTerms, Weights};
+use super::table::{Table, UnitTerms};
 use super::terms::Terms;
 use crate::plan::{Inexact, Partition, Read, Recipe, Series, Units};
-use crate::rng::Stream;
+
 use crate::scratch::with_buffer;
 
 pub(crate) struct Rearranged<'a> {
@@ -122,100 +121,5 @@ impl<'a> Rearranged<'a> {
             self.terms.write_leaves(group, sums, &mut leaves);
         }
         leaves
-    }
-
-    pub fn sampler(&self) -> Sampler<'_> {
-        let taken = self.taken();
-        let source = self.by_unit(&taken);
-        let find_ties = self.drawn.len() == 1 && !self.terms.has_walks();
-        let mut table = Table::new(source.width());
-        let strata: Vec<Stratum> = match self.partition {
-            None => vec![Stratum::new(&source, 0..self.units.count(), None, find_ties, &mut table)],
-            Some(partition) => Vec::from_iter(partition.strata().map(|(units, shares)| {
-                let shares: Vec<usize> = self.drawn.iter().map(|&group| shares[group]).collect();
-                Stratum::new(&source, units, Some(&shares), find_ties, &mut table)
-            })),
-        };
-        let mut bit_of_row = Vec::new();
-        if self.terms.has_walks() {
-            let bits = strata
-                .iter()
-                .zip(&self.units.strata)
-                .flat_map(|(stratum, units)| (8 * stratum.bytes.start as u32..).take(units.len()));
-            let bit_of_unit: Vec<u32> = bits.collect();
-            bit_of_row.extend((0..self.units.rows).map(|row| bit_of_unit[self.units.of_row(row)]));
-        }
-        Sampler { null: self, table, strata, bit_of_row }
-    }
-}
-
-/// Draws random rearrangements.
-pub(crate) struct Sampler<'a> {
-    null: &'a Rearranged<'a>,
-    table: Table,
-    strata: Vec<Stratum>,
-    /// Where each row's bit lies in a mask. Only order statistics need it.
-    bit_of_row: Vec<u32>,
-}
-
-impl Sampler<'_> {
-    /// Nanoseconds a replicate, roughly.
-    pub fn cost(&self) -> f64 {
-        self.strata.iter().map(Stratum::cost).sum()
-    }
-
-    pub fn draw(&self, rng: &mut Stream, len: usize) -> Vec<Series<'static>> {
-        let null = self.null;
-        let mut drawn: Vec<Sums> =
-            null.drawn.iter().map(|&group| null.sums_of(group, len)).collect();
-        let mut rest = null.sums_of_rest(len);
-        let mut scratch = Scratch::default();
-        let [mut chosen, mut taken] = [(); 2].map(|()| Weights::new(self.table.len / 8, len));
-        for batch in chosen.batches(len) {
-            for (choice, (&group, sums)) in null.drawn.iter().zip(&mut drawn).enumerate() {
-                for stratum in &self.strata {
-                    let masks =
-                        Masks { chosen: &mut chosen, taken: (choice > 0).then_some(&taken) };
-                    stratum.draw(choice, rng, &mut scratch, masks, sums, batch.clone());
-                }
-                self.table.add_masked(&chosen, sums, batch.clone());
-                null.subtract(&mut rest, sums, batch.clone());
-                if null.partition.is_some() {
-                    self.walk(group, &chosen, 1, sums, batch.clone());
-                }
-                if choice == 0 {
-                    std::mem::swap(&mut chosen, &mut taken);
-                } else {
-                    taken
-                        .all_mut()
-                        .iter_mut()
-                        .zip(chosen.all_mut())
-                        .for_each(|(all, new)| *all |= *new);
-                }
-            }
-            self.walk(null.rest, &taken, 0, &mut rest, batch);
-        }
-        null.leaves(&drawn, &rest)
-    }
-
-    /// Finds the order statistics of the group whose rows' bits equal `member`.
-    fn walk(
-        &self,
-        group: usize,
-        masks: &Weights,
-        member: u8,
-        sums: &mut Sums,
-        batch: Range<usize>,
-    ) {
-        let (terms, rows) = (&self.null.terms, self.bit_of_row.len());
-        for (done, replicate) in batch.enumerate().filter(|_| terms.has_walks()) {
-            let mask = masks.of(done);
-            terms.walk(group, sums, replicate, |row| {
-                // A flipped row is present just when its observed twin is not.
-                let is_flipped = row >= rows;
-                let bit = self.bit_of_row[if is_flipped { row - rows } else { row }] as usize;
-                u8::from((mask[bit / 8] >> (bit % 8) & 1 == member) != is_flipped)
-            });
-        }
     }
 }

@@ -7,11 +7,11 @@ use super::counts::{Scratch, Stratum};
 use super::observed::Observed;
 use super::order::Quantiles;
 use super::pool::{Columns, TILE, tiles};
-use super::runs::Run;
+use super::runs::{Run, Tally};
 use super::table::{Table, UnitTerms, Weights};
 use super::terms::Terms;
 use crate::engine;
-use crate::plan::{Inexact, Resampling, Series, Units};
+use crate::plan::{Inexact, Resampling, Series, Units, runs_of};
 use crate::rng::Stream;
 
 /// A batch of jackknife values: entry i leaves out one unit.
@@ -147,9 +147,11 @@ struct Strata<'a> {
     terms: Terms<'a>,
     sample: usize,
     units: &'a Units,
-    /// The small strata. Their drawn units are added up one by one, or else tallied.
+    /// The small strata, whose drawn units are added up one by one, and their terms.
     runs: Vec<Run>,
-    listed: Option<Table>,
+    listed: Table,
+    /// The small strata, if order statistics need counts.
+    tallies: Vec<Tally>,
     /// The units that get a count: those of tallied runs, then the loose ones of large strata.
     counted: Table,
     large: Vec<Stratum>,
@@ -158,50 +160,50 @@ struct Strata<'a> {
 impl<'a> Strata<'a> {
     fn new(terms: Terms<'a>, sample: usize, units: &'a Units, unit_totals: Option<Table>) -> Self {
         let width = unit_totals.as_ref().map_or(terms.width(), Table::width);
-        // Counts serve all columns at once, and order statistics cannot do without them.
-        let is_listed = width <= 2 && !terms.has_walks();
-        let small = units.strata.partition_point(|stratum| stratum.len() < SMALL_STRATUM);
+        let source = UnitTerms { totals: unit_totals.as_ref(), rows: &terms };
+        // Below this size, drawing indices is faster than drawing counts.
+        let least_large = if terms.has_walks() { 128 } else { 224 };
+        let small = units.strata.partition_point(|stratum| stratum.len() < least_large);
         let (small, large) = units.strata.split_at(small);
 
-        let source = UnitTerms { totals: unit_totals.as_ref(), rows: &terms };
-        let mut counted = Table::new(width);
-        counted.append(&source, 0..small.last().map_or(0, |stratum| stratum.end));
-        let listed = is_listed.then(|| std::mem::replace(&mut counted, Table::new(width)));
+        let (mut listed, mut counted) = (Table::new(width), Table::new(width));
+        let (mut runs, mut tallies) = (Vec::new(), Vec::new());
+        for (units, size) in runs_of(small) {
+            if terms.has_walks() {
+                counted.append(&source, units.clone());
+                tallies.push(Tally::new(units, size));
+            } else {
+                listed.append(&source, units.clone());
+                runs.extend(Run::all(&listed, units, size, size));
+            }
+        }
         let stratum = |units: &Range<usize>| {
             Stratum::new(&source, units.clone(), !terms.has_walks(), &mut counted)
         };
         let large = large.iter().map(stratum).collect();
         counted.pad();
-        Strata { runs: Run::of_strata(small), listed, counted, large, terms, sample, units }
+        Strata { runs, listed, tallies, counted, large, terms, sample, units }
     }
 }
 
-/// Below this size, drawing indices is faster than drawing counts.
-const SMALL_STRATUM: usize = 128;
-
 impl SampleKernel for Strata<'_> {
     fn cost(&self) -> f64 {
-        let small: usize = self.runs.iter().map(Run::draws).sum();
+        let small: f64 =
+            self.runs.iter().map(Run::cost).chain(self.tallies.iter().map(Tally::cost)).sum();
         let summing = 0.03 * (self.counted.len * self.counted.width()) as f64;
-        0.4 * small as f64 + self.large.iter().map(Stratum::cost).sum::<f64>() + summing
+        small + self.large.iter().map(Stratum::cost).sum::<f64>() + summing
     }
 
     fn draw(&self, rng: &mut Stream, len: usize, leaves: &mut [Series<'static>]) {
         let mut sums =
             self.terms.sums(len, if self.units.is_clustered() { 0 } else { self.units.rows });
         let mut scratch = Scratch::default();
-        let mut tallied = &self.runs[..];
-        if let Some(table) = &self.listed {
-            self.runs
-                .iter()
-                .for_each(|run| run.add_drawn(table, rng, &mut scratch.picks, &mut sums));
-            tallied = &[];
-        }
+        self.runs.iter().for_each(|run| run.add_drawn(rng, &mut scratch.picks, &mut sums));
         let mut counts = Weights::new(self.counted.len, len);
-        for batch in counts.batches(len) {
-            tallied
+        for batch in counts.batches(0..len) {
+            self.tallies
                 .iter()
-                .for_each(|run| run.tally(rng, &mut scratch.picks, &mut counts, batch.len()));
+                .for_each(|tally| tally.draw(rng, &mut scratch.picks, &mut counts, batch.len()));
             for stratum in &self.large {
                 stratum.draw(rng, &mut scratch, &mut counts, &mut sums, batch.clone());
             }
@@ -235,8 +237,8 @@ impl SampleKernel for Strata<'_> {
         }
         let mut strata: Vec<_> = self.units.strata[..small].iter().cloned().enumerate().collect();
         let subtractor = Subtractor::new(&self.terms, self.sample, self.units);
-        if let Some(table) = &self.listed {
-            subtractor.visit(table, &std::mem::take(&mut strata), None, leaves, visit);
+        if self.tallies.is_empty() {
+            subtractor.visit(&self.listed, &std::mem::take(&mut strata), None, leaves, visit);
         }
         strata.extend((small..).zip(self.large.iter().map(|stratum| stratum.loose.clone())));
         subtractor.visit(&self.counted, &strata, None, leaves, visit);

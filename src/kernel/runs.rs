@@ -1,96 +1,113 @@
-//! Draws units one index at a time, which is the cheapest way in small strata.
+//! Draws units by their indices, which is the cheapest way in small strata.
 
 use std::ops::Range;
 
 use super::picks::{Picks, Radix};
+use super::pool::{Columns, tiles};
+use super::rows::{ABREAST, Rows};
 use super::sums::Sums;
-use super::table::{Table, Weights};
+use super::table::Weights;
 use crate::rng::Stream;
 
-/// Neighbouring strata of one size, from each of which `draws` units are drawn with replacement.
+/// The numbers that a table of sequences may hold and still sit in the first-level cache.
+const SEQUENCE_BUDGET: usize = 4096;
+
+/// Strata of one size, from each of which `draws` units are drawn with replacement.
 pub(super) struct Run {
-    units: Range<usize>,
+    rows: Rows,
+    strata: usize,
     size: usize,
     draws: usize,
     radix: Radix,
 }
 
-/// The replicates whose sums are kept in registers side by side.
-const ABREAST: usize = 8;
-
 impl Run {
-    pub fn new(units: Range<usize>, size: usize, draws: usize) -> Self {
-        Run { units, size, draws, radix: Radix::new(size) }
-    }
-
-    /// The runs that resample each of these strata, which come sorted by size.
-    pub fn of_strata(strata: &[Range<usize>]) -> Vec<Run> {
-        let run = |same: &[Range<usize>]| {
-            let size = same[0].len();
-            Run::new(same[0].start..same[same.len() - 1].end, size, size)
+    /// The runs that together draw `draws` units from each stratum of `size` among `units`.
+    ///
+    /// Where it fits, one index picks a whole sequence of draws from a table of their totals.
+    pub fn all(source: &impl Columns, units: Range<usize>, size: usize, draws: usize) -> Vec<Run> {
+        let (strata, rows) = (units.len() / size, Rows::new(source, units));
+        let fits = |&length: &u32| {
+            size.saturating_pow(length).saturating_mul(strata * rows.width()) <= SEQUENCE_BUDGET
         };
-        strata.chunk_by(|a, b| a.len() == b.len()).map(run).collect()
+        let run = |rows, size, draws| Run { rows, strata, size, draws, radix: Radix::new(size) };
+        let Some(length) = (2..=draws.min(12) as u32).take_while(fits).last() else {
+            return vec![run(rows, size, draws)];
+        };
+        let parts = [(length, draws / length as usize), (draws as u32 % length, 1)];
+        let parts = parts.into_iter().filter(|&(length, _)| length > 0);
+        parts
+            .map(|(length, draws)| run(rows.sequences(size, length), size.pow(length), draws))
+            .collect()
     }
 
-    pub fn draws(&self) -> usize {
-        self.units.len() / self.size * self.draws
+    pub fn cost(&self) -> f64 {
+        0.5 * (self.strata * self.draws) as f64
     }
 
     /// Adds the drawn units' terms to every replicate of `sums`.
-    pub fn add_drawn(&self, table: &Table, rng: &mut Stream, picks: &mut Picks, sums: &mut Sums) {
+    pub fn add_drawn(&self, rng: &mut Stream, picks: &mut Picks, sums: &mut Sums) {
         // Few enough indices at a time that they stay in cache.
-        let most_draws = self.draws.min(512);
-        let strata_at_once = 512 / most_draws;
-        let mut ahead = self.draws() * sums.len.next_multiple_of(ABREAST);
-        for first in (0..sums.len).step_by(ABREAST) {
-            for units in super::pool::tiles(self.units.clone(), strata_at_once * self.size) {
-                for draws in super::pool::tiles(0..self.draws, most_draws) {
-                    let count = units.len() / self.size * draws.len() * ABREAST;
+        let most_draws = self.draws.min(256);
+        let mut ahead = self.strata * self.draws * sums.len.next_multiple_of(ABREAST);
+        for strata in tiles(0..self.strata, 256 / most_draws) {
+            let units = strata.start * self.size..strata.end * self.size;
+            for draws in tiles(0..self.draws, most_draws) {
+                for first in (0..sums.len).step_by(ABREAST) {
+                    let count = strata.len() * draws.len() * ABREAST;
                     ahead -= count;
                     let picks = picks.take(rng, &self.radix, count, ahead).as_chunks().0;
-                    for (term, column) in table.columns.iter().enumerate() {
-                        let totals = gather(&column[units.clone()], self.size, picks, draws.len());
-                        let out = &mut sums.row_mut(term)[first..first + ABREAST];
-                        out.iter_mut().zip(totals).for_each(|(sum, total)| *sum += total);
-                    }
+                    self.rows.add_abreast(
+                        units.clone(),
+                        self.size,
+                        picks,
+                        draws.len(),
+                        sums,
+                        first,
+                    );
                 }
             }
         }
     }
+}
 
-    /// Counts how often each unit is drawn, in each replicate of a batch.
-    pub fn tally(
+/// Strata of one size, whose drawn units are counted, as order statistics need.
+pub(super) struct Tally {
+    units: Range<usize>,
+    size: usize,
+    radix: Radix,
+}
+
+impl Tally {
+    pub fn new(units: Range<usize>, size: usize) -> Self {
+        Tally { units, size, radix: Radix::new(size) }
+    }
+
+    pub fn cost(&self) -> f64 {
+        0.6 * self.units.len() as f64
+    }
+
+    pub fn draw(
         &self,
         rng: &mut Stream,
         picks: &mut Picks,
         counts: &mut Weights,
         replicates: usize,
     ) {
-        (0..replicates).for_each(|replicate| counts.of_mut(replicate)[self.units.clone()].fill(0));
-        let mut ahead = self.draws() * replicates;
-        for start in self.units.clone().step_by(self.size) {
-            ahead -= self.draws * replicates;
-            // Taking replicates in turn keeps a count from waiting on its own last increment.
-            for picks in
-                picks.take(rng, &self.radix, self.draws * replicates, ahead).chunks(replicates)
+        for replicate in 0..replicates {
+            let counts = &mut counts.of_mut(replicate)[self.units.clone()];
+            counts.fill(0);
+            let picks = picks.take(
+                rng,
+                &self.radix,
+                counts.len(),
+                counts.len() * (replicates - 1 - replicate),
+            );
+            for (counts, picks) in
+                counts.chunks_exact_mut(self.size).zip(picks.chunks_exact(self.size))
             {
-                for (replicate, &pick) in picks.iter().enumerate() {
-                    counts.of_mut(replicate)[start + pick as usize] += 1;
-                }
+                picks.iter().for_each(|&pick| counts[pick as usize] += 1);
             }
         }
     }
-}
-
-#[inline(always)]
-fn gather(values: &[f64], size: usize, picks: &[[u32; ABREAST]], draws: usize) -> [f64; ABREAST] {
-    let mut totals = [0.0; ABREAST];
-    for (stratum, picks) in values.chunks(size).zip(picks.chunks(draws)) {
-        for picks in picks {
-            for (total, &pick) in totals.iter_mut().zip(picks) {
-                *total += stratum[pick as usize];
-            }
-        }
-    }
-    totals
 }

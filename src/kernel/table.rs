@@ -66,8 +66,8 @@ impl Weights {
     }
 
     /// Splits a chunk's replicates into batches.
-    pub fn batches(&self, replicates: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        tiles(0..replicates, self.bytes.len().checked_div(self.stride).unwrap_or(256))
+    pub fn batches(&self, replicates: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        tiles(replicates, self.bytes.len().checked_div(self.stride).unwrap_or(256))
     }
 
     #[inline(always)]

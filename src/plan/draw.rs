@@ -32,6 +32,13 @@ impl Units {
     }
 }
 
+/// Joins neighbouring strata of one size, and gives their units and that size.
+pub(crate) fn runs_of(strata: &[Range<usize>]) -> impl Iterator<Item = (Range<usize>, usize)> {
+    strata
+        .chunk_by(|a, b| a.len() == b.len())
+        .map(|same| (same[0].start..same[same.len() - 1].end, same[0].len()))
+}
+
 /// How one sample is bootstrapped.
 #[derive(Debug, Clone)]
 pub(crate) struct Resampling {

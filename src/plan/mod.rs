@@ -9,7 +9,7 @@ mod formula;
 
 pub use alternative::Alternative;
 pub use draw::Draw;
-pub(crate) use draw::{Partition, Resampling, Units};
+pub(crate) use draw::{Partition, Resampling, Units, runs_of};
 pub(crate) use formula::{Formula, Inexact, Series};
 
 /// An argument that users cannot name, which keeps a provided trait method from being overridden.

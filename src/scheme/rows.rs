@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::kernel::picks::{Picks, Radix};
-use crate::plan::Resampling;
+use crate::plan::{Resampling, runs_of};
 use crate::rng::Stream;
 
 pub(crate) struct RowDrawer<'a> {
@@ -18,15 +18,13 @@ pub(crate) struct RowDrawer<'a> {
 impl<'a> RowDrawer<'a> {
     pub fn new(scheme: &'a Resampling) -> Self {
         let units = &scheme.units;
-        let run = |same: &[Range<usize>]| {
-            (same[0].start..same[same.len() - 1].end, same[0].len(), Radix::new(same[0].len()))
-        };
+        let run = |(units, size)| (units, size, Radix::new(size));
         let mut drawer = RowDrawer { scheme, runs: vec![], members: vec![], starts: vec![] };
         if scheme.block.is_some() {
-            drawer.runs.push(run(std::slice::from_ref(&(0..units.rows))));
+            drawer.runs.push(run((0..units.rows, units.rows)));
             return drawer;
         }
-        drawer.runs.extend(units.strata.chunk_by(|a, b| a.len() == b.len()).map(run));
+        drawer.runs.extend(runs_of(&units.strata).map(run));
         if let Some(unit_of) = &units.unit_of {
             drawer.starts = vec![0; units.count() + 1];
             unit_of.iter().for_each(|&unit| drawer.starts[unit as usize] += 1);

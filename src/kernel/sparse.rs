@@ -1,0 +1,118 @@
+//! Chooses a small share of many units, as a list.
+//!
+//! The gaps between chosen units take far fewer random bits than their indices. Geometric gaps
+//! choose each unit independently, at a rate set a little high. A list that comes out short is
+//! drawn again and a long one loses entries at random, which leaves a uniform subset.
+
+use fearless_simd::{Simd, prelude::*, u32x16};
+
+use super::byte_law::{ByteLaw, Draws};
+use super::lanes::vectorized;
+use super::picks::{Picks, Radix, shuffle_tail};
+use super::pool::Columns;
+use super::rows::Rows;
+use super::sums::Sums;
+use crate::rng::Stream;
+
+/// A gap that only says: pass this many units, and choose none.
+const PASS: u8 = u8::MAX;
+
+pub(super) struct Sparse {
+    rows: Rows,
+    units: usize,
+    wanted: usize,
+    radix: Radix,
+    /// `None` where gaps would be too long or too few to pay, and indices are drawn.
+    gaps: Option<ByteLaw>,
+}
+
+impl Sparse {
+    /// Whether a list is faster than a bit for every unit.
+    pub fn pays(units: usize, wanted: usize) -> bool {
+        wanted * 11 <= units && units < 1 << 31
+    }
+
+    pub fn new(source: &impl Columns, units: usize, wanted: usize) -> Self {
+        let gaps = (wanted >= 400 && units <= 150 * wanted).then(|| {
+            let margin = 0.16 * f64::from(wanted.ilog2()) * (wanted as f64).sqrt();
+            let rate = (wanted as f64 + margin) / units as f64;
+            let passing = std::iter::successors(Some(1.0), |chance| Some(chance * (1.0 - rate)));
+            let passing: Vec<f64> = passing.take(256).collect();
+            ByteLaw::new(|gap| passing[usize::from(gap)] * if gap == PASS { 1.0 } else { rate })
+        });
+        Sparse { rows: Rows::new(source, 0..units), units, wanted, radix: Radix::new(units), gaps }
+    }
+
+    pub fn cost(&self) -> f64 {
+        0.7 * self.wanted as f64
+    }
+
+    /// Adds a fresh subset to every replicate of `sums`.
+    pub fn add_drawn(&self, rng: &mut Stream, sums: &mut Sums) {
+        let (mut list, mut draws, mut picks) =
+            (vec![0; self.wanted + 1], Draws::default(), Picks::default());
+        let mut chosen = vec![false; if self.gaps.is_some() { 0 } else { self.units }];
+        for replicate in 0..sums.len {
+            let repeats = sums.len - replicate;
+            if let Some(law) = &self.gaps {
+                let mut found = 0;
+                while found < self.wanted {
+                    found = vectorized!(simd => self.by_gaps(simd, rng, law, &mut draws, &mut list, repeats));
+                }
+                shuffle_tail(rng, &mut list[..found], found - self.wanted);
+            } else {
+                let mut found = 0;
+                while found < self.wanted {
+                    for &pick in
+                        picks.take(rng, &self.radix, self.wanted - found, self.wanted * repeats)
+                    {
+                        list[found] = pick;
+                        found += usize::from(!std::mem::replace(&mut chosen[pick as usize], true));
+                    }
+                }
+                list[..found].iter().for_each(|&unit| chosen[unit as usize] = false);
+            }
+            self.rows.add_list(&list[..self.wanted], sums, replicate);
+        }
+    }
+
+    /// Lists independently chosen units, and returns their number.
+    #[inline(always)]
+    fn by_gaps<S: Simd>(
+        &self,
+        simd: S,
+        rng: &mut Stream,
+        law: &ByteLaw,
+        draws: &mut Draws,
+        list: &mut Vec<u32>,
+        repeats: usize,
+    ) -> usize {
+        const STEP: usize = 64;
+        let (mut found, units) = (0, self.units as u32);
+        let mut passed = u32x16::splat(simd, 0);
+        while passed[0] < units {
+            if list.len() < found + STEP {
+                list.resize(2 * (found + STEP), 0);
+            }
+            for bytes in
+                draws.take(rng, law, STEP, repeats * self.wanted / STEP).as_chunks::<16>().0
+            {
+                let mut gaps = [0; 16];
+                gaps.iter_mut().zip(bytes).for_each(|(gap, &byte)| *gap = u32::from(byte));
+                let gaps = u32x16::load_array(simd, gaps);
+                let chooses = gaps.simd_lt(u32::from(PASS));
+                let mut ends = chooses.select(gaps + 1, gaps);
+                ends += ends.shift_elements_right::<1>(0);
+                ends += ends.shift_elements_right::<2>(0);
+                ends += ends.shift_elements_right::<4>(0);
+                ends += ends.shift_elements_right::<8>(0);
+                let places = passed + ends - 1;
+                passed += ends[15];
+                let kept = chooses & places.simd_lt(units);
+                places.compress(kept).store_slice(&mut list[found..found + 16]);
+                found += kept.to_bitmask().count_ones() as usize;
+            }
+        }
+        found
+    }
+}
