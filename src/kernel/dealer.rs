@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*, u8x64};
 
 use super::lanes::vectorized;
-use super::picks::{Rejection, split_off};
+use super::picks::{NO_BYTES, Rejection, Words};
 use super::pool::Columns;
 use super::sums::Sums;
 use super::table::Table;
@@ -45,7 +45,7 @@ impl Dealer {
         }
         let (mut words, mut first, mut product) = (Vec::new(), 0, 1u64);
         for (unit, &places) in open.iter().enumerate() {
-            if u128::from(product) * u128::from(places) > 1 << 61 {
+            if u128::from(product) * u128::from(places) > 1 << 60 {
                 words.push((first..unit, Rejection::new(product)));
                 (first, product) = (unit, 1);
             }
@@ -77,22 +77,27 @@ impl Dealer {
     fn deal_with<S: Simd>(&self, simd: S, rng: &mut Stream, members: &mut [u64]) {
         let mut reaches = self.reaches.chunks_exact(self.groups);
         let mut left = vec![[0; LANES]; self.groups];
-        let (mut words, mut places, mut is_first) = ([0; LANES], [0; LANES], true);
+        let (mut bytes, mut accepted, mut is_first) = (NO_BYTES, [0; LANES + 8], true);
         for (units, rejection) in &self.words {
-            rejection.fill(simd, rng, &mut words);
+            let mut count = 0;
+            while count < LANES {
+                count +=
+                    rejection.draw(simd, rng, &mut bytes, LANES - count, &mut accepted[count..]);
+            }
+            let (mut a, mut b) = (Words::new(simd, &accepted), Words::new(simd, &accepted[16..]));
+            let (mut c, mut d) =
+                (Words::new(simd, &accepted[32..]), Words::new(simd, &accepted[48..]));
             for unit in units.clone() {
                 if is_first && let Some(reaches) = reaches.next() {
                     left.iter_mut().zip(reaches).for_each(|(left, &reach)| *left = [reach; LANES]);
                 }
-                is_first = self.open[unit] == 1;
-                if is_first {
-                    places = [0; LANES];
-                } else {
-                    split_off(simd, &mut words, self.open[unit].into(), &mut places, |place| {
-                        place as u8
-                    });
-                }
-                let (places, mut earlier) = (u8x64::load_array_ref(simd, &places), 0);
+                let open = u32::from(self.open[unit]);
+                is_first = open == 1;
+                let places = a
+                    .split_off(open)
+                    .narrow(b.split_off(open))
+                    .narrow(c.split_off(open).narrow(d.split_off(open)));
+                let mut earlier = 0;
                 for (group, left) in left.iter_mut().enumerate() {
                     let reach = u8x64::load_array_ref(simd, left);
                     let within = places.simd_lt(reach);

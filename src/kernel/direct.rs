@@ -5,6 +5,8 @@
 use std::array;
 
 use super::lanes::sum_by;
+use super::select::isolate;
+pub(crate) use super::select::sorted_ranks;
 
 /// A power of two that brings `magnitude` near 1, or 1 if its square is already far from
 /// overflow and underflow.
@@ -137,26 +139,6 @@ impl Position {
             low * (1.0 - self.weight) + high * self.weight
         }
     }
-}
-
-/// Reorders `values` so that ranks `first..=last` hold the values of those ranks, in some order.
-pub(crate) fn isolate(values: &mut [f64], first: usize, last: usize) -> &mut [f64] {
-    // Cutting off the larger side first leaves less for the second selection.
-    if first >= values.len() - last {
-        values.select_nth_unstable_by(first, f64::total_cmp);
-        values[first..].select_nth_unstable_by(last - first, f64::total_cmp);
-    } else {
-        values.select_nth_unstable_by(last, f64::total_cmp);
-        values[..=last].select_nth_unstable_by(first, f64::total_cmp);
-    }
-    &mut values[first..=last]
-}
-
-/// The values of ranks `first..=last`, sorted. Reorders `values`.
-pub(crate) fn sorted_ranks(values: &mut [f64], first: usize, last: usize) -> &mut [f64] {
-    let window = isolate(values, first, last);
-    window.sort_unstable_by(f64::total_cmp);
-    window
 }
 
 fn has_order(values: &[f64]) -> bool {

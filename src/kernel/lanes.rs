@@ -94,3 +94,27 @@ pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
     });
     x_rest.iter().zip(y_rest).fold(whole, |sum, (x, y)| sum + x * y)
 }
+
+/// Fills `out` with `f` of the columns' values in each place.
+#[inline]
+pub(crate) fn zip_into<const K: usize>(
+    columns: [&[f64]; K],
+    out: &mut [f64],
+    f: impl Fn([f64; K]) -> f64,
+) {
+    #[inline(always)]
+    fn fill<const K: usize>(columns: [&[f64]; K], out: &mut [f64], f: impl Fn([f64; K]) -> f64) {
+        let columns: [&[f64]; K] = array::from_fn(|k| &columns[k][..out.len()]);
+        for (i, out) in out.iter_mut().enumerate() {
+            *out = f(array::from_fn(|k| columns[k][i]));
+        }
+    }
+    vectorized!(_ => fill(columns, out, &f));
+}
+
+/// As [`zip_into`], into a new vector as long as the first column.
+pub(crate) fn zip<const K: usize>(columns: [&[f64]; K], f: impl Fn([f64; K]) -> f64) -> Vec<f64> {
+    let mut out = vec![0.0; columns[0].len()];
+    zip_into(columns, &mut out, f);
+    out
+}

@@ -24,6 +24,7 @@ mod resample;
 mod rows;
 mod runs;
 mod sampler;
+mod select;
 mod sparse;
 mod sums;
 mod table;

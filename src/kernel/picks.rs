@@ -4,7 +4,7 @@
 //! next bound. The indices are exactly uniform and independent if the word is rejected whenever
 //! the last low half is under 2^64 modulo the product of the bounds (Lemire's method, batched).
 
-use fearless_simd::{Simd, prelude::*, u64x8};
+use fearless_simd::{Simd, mask64x8, prelude::*, u32x16, u64x8};
 use rand::Rng;
 
 use super::lanes::vectorized;
@@ -23,28 +23,64 @@ impl Rejection {
         Rejection { product, threshold: product.wrapping_neg().checked_rem(product).unwrap_or(0) }
     }
 
-    /// Fills `words`, at most [`BLOCK`] of them, with accepted ones.
+    /// Draws `count` words, at most [`BLOCK`], and keeps the accepted ones at the start of `words`.
+    /// Returns their number. `words` needs room for eight more than `count`.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, rng: &mut Stream, words: &mut [u64]) {
-        let mut bytes = [0; 8 * BLOCK];
-        rng.fill_bytes(&mut bytes[..8 * words.len()]);
-        words
-            .iter_mut()
-            .zip(bytes.as_chunks().0)
-            .for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes));
-        if self.threshold == 0 {
-            return;
+    pub fn draw<S: Simd>(
+        &self,
+        simd: S,
+        rng: &mut Stream,
+        bytes: &mut Bytes,
+        count: usize,
+        words: &mut [u64],
+    ) -> usize {
+        rng.fill_bytes(&mut bytes.as_flattened_mut().as_flattened_mut()[..8 * count]);
+        let mut accepted = 0;
+        for (eight, bytes) in bytes[..count.div_ceil(8)].iter().enumerate() {
+            let mut drawn = [0; 8];
+            for lane in 0..8 {
+                drawn[lane] = u64::from_le_bytes(bytes[lane]);
+            }
+            let drawn = u64x8::load_array(simd, drawn);
+            let fair = (drawn * self.product).simd_ge(self.threshold).to_bitmask();
+            let kept = fair & (0xFF >> (8 * eight + 8).saturating_sub(count));
+            drawn
+                .compress(mask64x8::from_bitmask(simd, kept))
+                .store_slice(&mut words[accepted..accepted + 8]);
+            accepted += kept.count_ones() as usize;
         }
-        let mut rejected = 0;
-        for (eight, words) in words.as_chunks().0.iter().enumerate() {
-            let remainders = u64x8::load_array_ref(simd, words) * self.product;
-            rejected |= remainders.simd_lt(self.threshold).to_bitmask() << (8 * eight);
+        accepted
+    }
+}
+
+/// The words that are drawn at a time, and room for their bytes.
+const BLOCK: usize = 128;
+pub(super) type Bytes = [[[u8; 8]; 8]; BLOCK / 8];
+pub(super) const NO_BYTES: Bytes = [[[0; 8]; 8]; BLOCK / 8];
+
+/// Sixteen words, each in two halves, which is how vector units multiply.
+#[derive(Clone, Copy)]
+pub(super) struct Words<S: Simd> {
+    low: [u64x8<S>; 2],
+    high: [u64x8<S>; 2],
+}
+
+impl<S: Simd> Words<S> {
+    #[inline(always)]
+    pub fn new(simd: S, words: &[u64]) -> Self {
+        let low = [u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[8..16])];
+        Words { low, high: [low[0] >> 32, low[1] >> 32] }
+    }
+
+    /// Takes one index from each word.
+    #[inline(always)]
+    pub fn split_off(&mut self, bound: u32) -> u32x16<S> {
+        let (bound, half) = (u64::from(bound), u64::from(u32::MAX));
+        for i in 0..2 {
+            self.low[i] = (self.low[i] & half) * bound;
+            self.high[i] = (self.high[i] & half) * bound + (self.low[i] >> 32);
         }
-        while rejected != 0 {
-            let word = rng.next_u64();
-            words[rejected.trailing_zeros() as usize] = word;
-            rejected &= rejected - u64::from(word.wrapping_mul(self.product) >= self.threshold);
-        }
+        (self.high[0] >> 32).narrow(self.high[1] >> 32)
     }
 }
 
@@ -81,10 +117,8 @@ pub(crate) struct Picks {
     /// The part of `indices` not yet handed out.
     fresh: std::ops::Range<usize>,
     bound: u32,
+    space: Option<Box<(Bytes, [u64; BLOCK + 16])>>,
 }
-
-/// The words that are turned into indices at a time.
-const BLOCK: usize = 64;
 
 impl Picks {
     /// At least `count` unused indices. `ahead` guesses how many more with this bound will follow.
@@ -112,63 +146,27 @@ impl Picks {
     fn refill(&mut self, rng: &mut Stream, radix: &Radix, wanted: usize) {
         let kept = if self.bound == radix.bound { self.fresh.clone() } else { 0..0 };
         self.indices.copy_within(kept.clone(), 0);
-        let room = wanted.max(kept.len()) + 8 * radix.per_word;
+        let room = wanted.max(kept.len()) + radix.per_word + 16;
         if self.indices.len() < room {
             self.indices.resize(room, 0);
         }
-        let (mut len, mut words) = (kept.len(), [0; BLOCK]);
+        let (mut len, Radix { bound, per_word, rejection }) = (kept.len(), *radix);
+        let (bytes, words) =
+            &mut **self.space.get_or_insert_with(|| Box::new((NO_BYTES, [0; BLOCK + 16])));
         vectorized!(simd => while len < wanted {
-            // A length that the compiler knows makes for much better code.
-            len += if wanted - len >= BLOCK * radix.per_word {
-                radix.fill(simd, rng, &mut words, &mut self.indices[len..])
-            } else {
-                radix.fill(simd, rng, &mut words[..8], &mut self.indices[len..])
-            };
+            let count = (wanted - len).div_ceil(per_word).min(BLOCK);
+            let accepted = rejection.draw(simd, rng, bytes, count, words);
+            // Backwards, so that whole groups overwrite what the last, partial one spills.
+            for group in (0..accepted.div_ceil(16)).rev() {
+                let mut words = Words::new(simd, &words[16 * group..]);
+                for round in 0..per_word {
+                    let place = len + round * accepted + 16 * group;
+                    words.split_off(bound).store_slice(&mut self.indices[place..place + 16]);
+                }
+            }
+            len += accepted * per_word;
         });
-        (self.fresh, self.bound) = (0..len, radix.bound);
-    }
-}
-
-impl Radix {
-    /// Writes the indices of `words.len()` fresh words, and returns their number.
-    #[inline(always)]
-    fn fill<S: Simd>(
-        &self,
-        simd: S,
-        rng: &mut Stream,
-        words: &mut [u64],
-        indices: &mut [u32],
-    ) -> usize {
-        let count = words.len();
-        self.rejection.fill(simd, rng, words);
-        for round in 0..self.per_word {
-            split_off(simd, words, self.bound, &mut indices[round * count..][..count], |index| {
-                index as u32
-            });
-        }
-        self.per_word * count
-    }
-}
-
-/// Takes one index from each word. The multiplication goes by halves, as vector units do it.
-#[inline(always)]
-pub(super) fn split_off<S: Simd, T>(
-    simd: S,
-    words: &mut [u64],
-    bound: u32,
-    indices: &mut [T],
-    narrow: impl Fn(u64) -> T,
-) {
-    let (bound, low_half) = (u64::from(bound), u64::from(u32::MAX));
-    for (words, indices) in words.as_chunks_mut().0.iter_mut().zip(indices.as_chunks_mut::<8>().0) {
-        let word = u64x8::load_array_ref(simd, words);
-        let low = (word & low_half) * bound;
-        let high = (word >> 32) * bound + (low >> 32);
-        (high << 32 | low & low_half).store_array(words);
-        let high = (high >> 32).to_array();
-        for lane in 0..8 {
-            indices[lane] = narrow(high[lane]);
-        }
+        (self.fresh, self.bound) = (0..len, bound);
     }
 }
 
@@ -200,14 +198,17 @@ pub(super) fn shuffle_tail<T>(rng: &mut Stream, items: &mut [T], count: usize) {
 fn shuffle_last<T, const K: usize>(rng: &mut Stream, items: &mut [T]) {
     let len = items.len();
     let indices = loop {
-        let (mut word, mut product) = (rng.next_u64(), 1u64);
+        let mut word = rng.next_u64();
         let mut indices = [0; K];
         for (k, index) in indices.iter_mut().enumerate() {
             let wide = u128::from(word) * (len - k) as u128;
             (*index, word) = ((wide >> 64) as usize, wide as u64);
-            product *= (len - k) as u64;
         }
-        if word >= product || word >= product.wrapping_neg() % product {
+        // A power of two above the product of the bounds settles most words without it.
+        let product = || (0..K).map(|k| (len - k) as u64).product();
+        if word >> (K as u32 * ((len - 1).ilog2() + 1)) != 0
+            || word >= Rejection::new(product()).threshold
+        {
             break indices;
         }
     };

@@ -10,7 +10,7 @@ use super::byte_law::{ByteLaw, Draws};
 use super::lanes::vectorized;
 use super::picks::{Picks, Radix, shuffle_tail};
 use super::pool::Columns;
-use super::rows::Rows;
+use super::rows::{ABREAST, Rows};
 use super::sums::Sums;
 use crate::rng::Stream;
 
@@ -29,7 +29,7 @@ pub(super) struct Sparse {
 impl Sparse {
     /// Whether a list is faster than a bit for every unit.
     pub fn pays(units: usize, wanted: usize) -> bool {
-        wanted * 11 <= units && units < 1 << 31
+        wanted > 0 && wanted * 11 <= units && units < 1 << 31
     }
 
     pub fn new(source: &impl Columns, units: usize, wanted: usize) -> Self {
@@ -49,30 +49,45 @@ impl Sparse {
 
     /// Adds a fresh subset to every replicate of `sums`.
     pub fn add_drawn(&self, rng: &mut Stream, sums: &mut Sums) {
-        let (mut list, mut draws, mut picks) =
-            (vec![0; self.wanted + 1], Draws::default(), Picks::default());
-        let mut chosen = vec![false; if self.gaps.is_some() { 0 } else { self.units }];
+        let Some(law) = &self.gaps else { return self.add_by_index(rng, sums) };
+        let (mut list, mut draws) = (Vec::new(), Draws::default());
         for replicate in 0..sums.len {
-            let repeats = sums.len - replicate;
-            if let Some(law) = &self.gaps {
-                let mut found = 0;
-                while found < self.wanted {
-                    found = vectorized!(simd => self.by_gaps(simd, rng, law, &mut draws, &mut list, repeats));
-                }
-                shuffle_tail(rng, &mut list[..found], found - self.wanted);
-            } else {
-                let mut found = 0;
-                while found < self.wanted {
-                    for &pick in
-                        picks.take(rng, &self.radix, self.wanted - found, self.wanted * repeats)
-                    {
-                        list[found] = pick;
-                        found += usize::from(!std::mem::replace(&mut chosen[pick as usize], true));
-                    }
-                }
-                list[..found].iter().for_each(|&unit| chosen[unit as usize] = false);
+            let (mut found, repeats) = (0, sums.len - replicate);
+            while found < self.wanted {
+                found = vectorized!(simd => self.by_gaps(simd, rng, law, &mut draws, &mut list, repeats));
             }
+            shuffle_tail(rng, &mut list[..found], found - self.wanted);
             self.rows.add_list(&list[..self.wanted], sums, replicate);
+        }
+    }
+
+    /// Draws indices, and draws again the few that repeat.
+    fn add_by_index(&self, rng: &mut Stream, sums: &mut Sums) {
+        let (mut picks, mut lists) = (Picks::default(), vec![[0; ABREAST]; self.wanted]);
+        // For each unit, a bit for each of the lists that holds it.
+        let mut holders = vec![0u8; self.units];
+        for first in (0..sums.len).step_by(ABREAST) {
+            let ahead = self.wanted * (sums.len - first);
+            lists.as_flattened_mut().copy_from_slice(picks.take(
+                rng,
+                &self.radix,
+                self.wanted * ABREAST,
+                ahead,
+            ));
+            for entry in &mut lists {
+                for (lane, unit) in entry.iter_mut().enumerate() {
+                    while holders[*unit as usize] & 1 << lane != 0 {
+                        *unit = picks.take(rng, &self.radix, 1, ahead)[0];
+                    }
+                    holders[*unit as usize] |= 1 << lane;
+                }
+            }
+            if self.units < 256 * self.wanted {
+                holders.fill(0);
+            } else {
+                lists.as_flattened().iter().for_each(|&unit| holders[unit as usize] = 0);
+            }
+            self.rows.add_abreast(0..self.units, self.units, &lists, self.wanted, sums, first);
         }
     }
 

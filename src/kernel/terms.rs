@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::direct::{Position, correlation_from, trimmed_count};
-use super::lanes::vectorized;
+use super::lanes::{vectorized, zip};
 use super::pool::{Columns, Pool, TILE, tiles};
 use super::profile::Profile;
 use super::ranked::{Cursor, Ranked};
@@ -211,13 +211,12 @@ impl<'a> Terms<'a> {
         let term = self.number(Term::Product(x, y));
         let [xs, ys] = [x, y].map(|column| sums.row(self.number(Term::Value(column))));
         let floor = sums.subtracted_from.as_ref().map_or(0.0, |totals| totals[term]);
-        let parts = sums.row(term).iter().zip(sums.row(self.size_row())).zip(xs.iter().zip(ys));
-        let about_means = parts.map(|((&raw, n), (sum_x, sum_y))| {
+        // What is left of a constant replicate's squares is rounding, and must read as 0.
+        let noise = if x == y { 64.0 * f64::EPSILON } else { f64::NAN };
+        zip([sums.row(term), sums.row(self.size_row()), xs, ys], move |[raw, n, sum_x, sum_y]| {
             let products = raw - sum_x * sum_y / n;
-            // What is left of a constant replicate's squares is rounding, and must read as 0.
-            if x == y && products <= 64.0 * f64::EPSILON * raw.max(floor) { 0.0 } else { products }
-        });
-        about_means.collect()
+            if products <= noise * raw.max(floor) { 0.0 } else { products }
+        })
     }
 
     /// Writes the leaves of one sample. Order statistics are skipped unless they were walked to.
@@ -235,25 +234,25 @@ impl<'a> Terms<'a> {
                     let (profile, totals) =
                         (self.profile(x), sums.row(self.number(Term::Value(x))));
                     let unscale = 1.0 / profile.scale;
-                    let means = totals.iter().zip(sizes).map(|(total, n)| total / n * unscale);
-                    Series::new(profile.centre, means.collect())
+                    Series::new(
+                        profile.centre,
+                        zip([totals, sizes], move |[total, n]| total / n * unscale),
+                    )
                 }
                 (Summary::StdDev(x), _) => {
                     let (unscale, squares) =
                         (1.0 / self.profile(x).scale, self.products(sums, x, x));
-                    let sds = squares
-                        .into_iter()
-                        .zip(sizes)
-                        .map(|(ss, n)| (ss / (n - 1.0)).sqrt() * unscale);
-                    Series::new(0.0, sds.collect())
+                    Series::new(
+                        0.0,
+                        zip([&squares, sizes], move |[ss, n]| (ss / (n - 1.0)).sqrt() * unscale),
+                    )
                 }
                 (Summary::Correlation(x, y), _) => {
                     let [xx, yy, xy] =
                         [(x, x), (y, y), (x, y)].map(|(x, y)| self.products(sums, x, y));
-                    let parts = xy.into_iter().zip(xx.iter().zip(&yy));
                     Series::new(
                         0.0,
-                        parts.map(|(xy, (&xx, &yy))| correlation_from(xx, yy, xy)).collect(),
+                        zip([&xx, &yy, &xy], |[xx, yy, xy]| correlation_from(xx, yy, xy)),
                     )
                 }
                 (Summary::Quantile(..), Some(values)) => Series::new(0.0, values.to_vec()),
