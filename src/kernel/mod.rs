@@ -29,6 +29,8 @@ mod sparse;
 mod sums;
 mod table;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod ties;
 
 pub(crate) use observed::Observed;

@@ -197,22 +197,18 @@ pub(super) fn shuffle_tail<T>(rng: &mut Stream, items: &mut [T], count: usize) {
 #[inline(always)]
 fn shuffle_last<T, const K: usize>(rng: &mut Stream, items: &mut [T]) {
     let len = items.len();
-    let indices = loop {
-        let mut word = rng.next_u64();
-        let mut indices = [0; K];
-        for (k, index) in indices.iter_mut().enumerate() {
-            let wide = u128::from(word) * (len - k) as u128;
-            (*index, word) = ((wide >> 64) as usize, wide as u64);
-        }
-        // A power of two above the product of the bounds settles most words without it.
-        let product = || (0..K).map(|k| (len - k) as u64).product();
-        if word >> (K as u32 * ((len - 1).ilog2() + 1)) != 0
-            || word >= Rejection::new(product()).threshold
-        {
-            break indices;
+    let product: u64 = (0..K).map(|k| (len - k) as u64).product();
+    let mut word = loop {
+        let word = rng.next_u64();
+        let last = word.wrapping_mul(product);
+        // The first test settles nearly every word without a division.
+        if last >= product || last >= Rejection::new(product).threshold {
+            break word;
         }
     };
-    for (k, index) in indices.into_iter().enumerate() {
-        items.swap(len - 1 - k, index);
+    for k in 0..K {
+        let wide = u128::from(word) * (len - k) as u128;
+        items.swap(len - 1 - k, (wide >> 64) as usize);
+        word = wide as u64;
     }
 }
