@@ -1,4 +1,4 @@
-//! Inference by simulation.
+#![doc = include_str!("manual/front.md")]
 
 mod beta_binomial;
 mod bootstrap;

@@ -142,7 +142,7 @@ impl<'a, D: Records + ?Sized> Bootstrap<'a, D> {
     }
 }
 
-impl<'a, D: Records + ?Sized, S: TakesKeys> Bootstrap<'a, D, S> {
+impl<'a, D: Records + ?Sized, S> Bootstrap<'a, D, S> {
     /// Resamples whole clusters of rows with equal keys, such as all the visits of one user.
     ///
     /// Each sample has its own clusters, even where keys coincide; for subjects who appear on both
@@ -162,19 +162,19 @@ impl<'a, D: Records + ?Sized, S: TakesKeys> Bootstrap<'a, D, S> {
     /// assert!(rate.interval(0.95)?.contains(0.125));
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
-    pub fn cluster_by<K: Hash + Eq>(
-        self,
-        key: impl Fn(&'a D::Row) -> K,
-    ) -> Bootstrap<'a, D, Keyed> {
+    pub fn cluster_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
+    where
+        S: TakesKeys,
+    {
         self.with_keys(|keys, samples| keys.cluster_by(samples, key))
     }
 
     /// Resamples within each stratum of rows with equal keys, keeping its size. Use it when the
     /// study fixed those sizes. With clusters too, each cluster must lie in one stratum.
-    pub fn stratify_by<K: Hash + Eq>(
-        self,
-        key: impl Fn(&'a D::Row) -> K,
-    ) -> Bootstrap<'a, D, Keyed> {
+    pub fn stratify_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
+    where
+        S: TakesKeys,
+    {
         self.with_keys(|keys, samples| keys.stratify_by(samples, key))
     }
 

@@ -35,6 +35,8 @@ use crate::plan::{Alternative, Part, Plan, Seal};
     message = "`{Self}` is not a statistic of `{D}`",
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
+    note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
+    note = "`Studentized` takes means and `from_means`; give others a `WithStandardError`",
     note = "for a closure, call `run_fn` in place of `run`"
 )]
 pub trait Estimator<D: ?Sized>: Sync {
@@ -109,6 +111,8 @@ impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
     message = "`{Self}` is not a statistic of `{D}`",
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
+    note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
+    note = "`Studentized` takes means and `from_means`; give others a `WithStandardError`",
     note = "for a closure, call `run_fn` in place of `run`"
 )]
 pub trait TestStatistic<D: ?Sized>: Sync {
