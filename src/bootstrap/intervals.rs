@@ -21,7 +21,8 @@ pub enum Method {
     /// Quantiles corrected for bias and skew (Efron's BCa), as in SciPy.
     Bca,
     /// BCa, widened for small samples as Hesterberg proposed: z becomes √(n/(n-1)) t(n-1), where n
-    /// counts the rows, clusters or blocks. Several samples or strata combine as in Welch's test.
+    /// counts the rows, clusters or blocks. Several samples or strata combine as in Welch's test,
+    /// and clusters of unequal size m count as (Σm<sup>1.5</sup>)² / Σm³ equal ones, at least 2.
     #[default]
     ExpandedBca,
 }

@@ -27,6 +27,24 @@ pub(super) struct Shape {
 /// The count of some deviations, and the sums of their first three powers.
 type Powers = [f64; 4];
 
+/// For each stratum, how many equal units its units are worth. A few large clusters carry
+/// most of the variance, and so leave fewer degrees of freedom than their count suggests.
+pub(super) fn effective_units(scheme: &Resampling) -> Vec<f64> {
+    let units = &scheme.units;
+    if scheme.block.is_some() || !units.is_clustered() {
+        return units.strata.iter().map(|stratum| stratum.len() as f64).collect();
+    }
+    let mut sizes = vec![0.0; units.count()];
+    (0..units.rows).for_each(|row| sizes[units.of_row(row)] += 1.0);
+    // The variance of a cluster's total lies between its size and its size squared.
+    let variance = |size: &f64| [size * size.sqrt(), size * size * size];
+    let of_stratum = |stratum: &Range<usize>| {
+        let [sum, squares] = sum_by(&sizes[stratum.clone()], variance);
+        (sum * sum / squares).max(2.0)
+    };
+    units.strata.iter().map(of_stratum).collect()
+}
+
 pub(super) struct Influence {
     estimate: f64,
     /// Deviations are in this unit, so that their cubes neither overflow nor underflow.
@@ -85,15 +103,14 @@ impl Influence {
         self.powers[sample].iter().all(|&powers| self.central(powers).is_none())
     }
 
-    pub fn shape(&self, schemes: &[Resampling]) -> Shape {
+    pub fn shape(&self, schemes: &[Resampling], effective: &[Vec<f64>]) -> Shape {
         let (mut squares, mut cubes) = (0.0, 0.0);
-        // Each stratum's units, its jackknife variance, and a stand-in for that from sizes alone.
+        // Each stratum's effective units, its jackknife variance, and a stand-in for that from sizes alone.
         let mut strata: Vec<[f64; 3]> = Vec::new();
-        for (scheme, powers) in schemes.iter().zip(&self.powers) {
+        for ((scheme, powers), effective) in schemes.iter().zip(&self.powers).zip(effective) {
             let all = scheme.units.count() as f64;
-            for (units, &powers) in
-                scheme.units.strata.iter().zip(powers).filter(|(units, _)| units.len() > 1)
-            {
+            let each = scheme.units.strata.iter().zip(powers).zip(effective);
+            for ((units, &powers), &effective) in each.filter(|((units, _), _)| units.len() > 1) {
                 let (n, groups) = (units.len() as f64, powers[0]);
                 let mut variance = 0.0;
                 if let Some([second, third]) = self.central(powers) {
@@ -103,7 +120,7 @@ impl Influence {
                     squares += variance * (n - 1.0) / n;
                     cubes -= shrink.powi(3) * third;
                 }
-                strata.push([n, variance, n / (all * all)]);
+                strata.push([effective, variance, n / (all * all)]);
             }
         }
         let weight = if squares > 0.0 { 1 } else { 2 };

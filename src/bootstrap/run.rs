@@ -103,9 +103,10 @@ impl Run<'_> {
             )?,
         }
 
+        let effective: Vec<_> = self.schemes.iter().map(jackknife::effective_units).collect();
         let mut finished: Vec<Replicates> = Vec::new();
         for ((track, mut result), influence) in tracks.iter().zip(results).zip(&influences) {
-            result.shape = influence.shape(self.schemes);
+            result.shape = influence.shape(self.schemes, &effective);
             if let Some(main) = finished.last_mut().filter(|_| track.is_companion) {
                 self.attach(main, result, recipe.slot(track.output).role);
                 continue;
