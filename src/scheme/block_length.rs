@@ -37,5 +37,8 @@ pub(crate) fn automatic_block_length(mut series: Vec<f64>) -> usize {
         lag_weighted += 2.0 * flat_top * lag as f64 * covariance;
     }
     let length = (1.5 * (lag_weighted / long_run).powi(2) * n).cbrt();
-    length.min(3.0 * n.sqrt()).min(n / 3.0).ceil().max(1.0) as usize
+    // Where neighbours offset each other, short blocks only widen an interval, and under 5 blocks
+    // would forfeit it.
+    let longest = if long_run < covariances[0] { (n / 5.0).floor() } else { n / 3.0 };
+    length.min(3.0 * n.sqrt()).min(longest).ceil().max(1.0) as usize
 }
