@@ -130,6 +130,30 @@ pub enum Error {
         sample: usize,
     },
 
+    /// The default interval is refused: the strata together leave under 4 degrees of freedom.
+    #[error(
+        "sample {sample} has {units} units in {strata} strata, and an interval needs 4 more units \
+         than strata; merge similar strata, or collect more"
+    )]
+    TooManyStrata {
+        /// Which sample, from 0.
+        sample: usize,
+        /// The rows or clusters it has.
+        units: usize,
+        /// The strata it has.
+        strata: usize,
+    },
+
+    /// The default interval is refused: a series is too short for its autocorrelation.
+    #[error(
+        "sample {sample} drifts so slowly that it is worth under 3 independent values, and blocks \
+         cannot mimic that; remove any trend or warm-up, or record a longer series"
+    )]
+    DriftingSeries {
+        /// Which sample, from 0.
+        sample: usize,
+    },
+
     /// The default interval is refused: too little data lies beyond a quantile.
     #[error(
         "an interval for quantile {quantile} needs {needed} units (rows, clusters or blocks) and \
@@ -163,10 +187,10 @@ pub enum Error {
     )]
     DenominatorNearZero,
 
-    /// The default interval is refused: all replicates lie on one side of the estimate.
+    /// The default interval is refused: the replicates do not surround the estimate.
     #[error(
         "every resample lies on one side of the estimate {estimate}, so the bootstrap does not \
-         mimic this statistic; it may be one that repeated rows distort"
+         mimic this statistic; it may be an extreme, or one that repeated rows distort"
     )]
     EstimateOutsideReplicates {
         /// The estimate.

@@ -6,6 +6,10 @@ use crate::kernel::lanes::sum_by;
 use crate::special::{normal_cdf, normal_pdf, normal_quantile, t_quantile};
 use crate::{Error, Interval};
 
+/// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
+/// Above this, k is under 5.
+const FEW_UNITS_DECIDE: f64 = 0.075;
+
 /// A way to turn replicates into a confidence interval.
 ///
 /// All but the default cover too seldom in small samples.
@@ -70,8 +74,9 @@ impl Replicates {
     ///   (resamples + 1)(1 - level) is under 2.
     /// - [`Error::NoVariation`] and [`Error::InfiniteEndpoint`].
     /// - Where the interval is known not to hold its level: [`Error::TooFewUnits`],
-    ///   [`Error::StratumOfOne`], [`Error::EstimateOutsideReplicates`] and, for built-in statistics,
-    ///   [`Error::QuantileTooExtreme`], [`Error::ConstantSample`] and [`Error::DenominatorNearZero`].
+    ///   [`Error::StratumOfOne`], [`Error::TooManyStrata`], [`Error::EstimateOutsideReplicates`]
+    ///   and, for built-in statistics, [`Error::QuantileTooExtreme`], [`Error::ConstantSample`],
+    ///   [`Error::DriftingSeries`] and [`Error::DenominatorNearZero`].
     pub fn interval(&self, level: f64) -> Result<Interval, Error> {
         let Companion::Studentized { standard_error, pivots, expand } = &self.companion else {
             return self.interval_with(level, Method::default());
@@ -125,13 +130,21 @@ impl Replicates {
                 return Err(Error::DenominatorNearZero);
             }
         }
-        let reaches = |side: f64| {
-            self.values.iter().any(|value| (value - self.estimate) * side >= -self.tolerance)
-        };
-        if !(reaches(1.0) && reaches(-1.0)) {
+        if !self.surrounds_estimate() {
             return Err(Error::EstimateOutsideReplicates { estimate: self.estimate });
         }
         Ok(())
+    }
+
+    /// Replicates may end at the estimate, as those of a tied median do. But if a few units
+    /// also decide it, it is an extreme of the data, and the truth lies beyond.
+    fn surrounds_estimate(&self) -> bool {
+        let must_pass = !self.may_be_constant && self.shape.acceleration.abs() > FEW_UNITS_DECIDE;
+        [1.0, -1.0].into_iter().all(|side| {
+            self.values.iter().map(|value| (value - self.estimate) * side).any(|distance| {
+                if must_pass { distance > self.tolerance } else { distance >= -self.tolerance }
+            })
+        })
     }
 
     /// The normal score of the lower tail, widened for a small sample.

@@ -2,7 +2,9 @@
 
 use super::jackknife::Influence;
 use crate::Error;
-use crate::plan::{Leaf, Resampling, Summary};
+use crate::kernel::direct::{mean, std_dev};
+use crate::kernel::lanes::dot;
+use crate::plan::{Leaf, Read, Resampling, Summary};
 
 const LEAST_UNITS: usize = 5;
 
@@ -10,6 +12,8 @@ const LEAST_UNITS: usize = 5;
 pub(super) enum Refusal {
     TooFewUnits { sample: usize, units: usize },
     StratumOfOne { sample: usize },
+    TooManyStrata { sample: usize, units: usize, strata: usize },
+    DriftingSeries { sample: usize },
     QuantileTooExtreme { sample: usize, quantile: f64, units: usize },
     ConstantSample { sample: usize },
 }
@@ -22,12 +26,36 @@ fn units_needed(quantile: f64) -> u64 {
     (LEAST_UNITS as f64 / quantile.min(1.0 - quantile) * (1.0 - 1e-9)).ceil() as u64
 }
 
+/// Whether a series is worth under 3 independent values, and `block` rows do not span its memory.
+fn drifts(mut series: Vec<f64>, block: usize) -> bool {
+    let (centre, sd) = (mean(&series, |&x| x), std_dev(&series, |&x| x));
+    series.iter_mut().for_each(|x| *x = (*x - centre) / sd);
+    let n = series.len() as f64;
+    let correlation = |lag: usize| dot(&series, &series[lag..]) / (n - 1.0);
+    // The worth of an AR(1) series. A smooth cycle looks as poor, but blocks can span it.
+    let neighbours = correlation(1);
+    n * (1.0 - neighbours) / (1.0 + neighbours) < 3.0 && correlation(block) > 0.1
+}
+
+/// The column that the leaves read, if it is only one. The drift of several may cancel.
+fn only_column(leaves: impl Iterator<Item = Leaf>) -> Option<usize> {
+    let mut columns = Vec::new();
+    for leaf in leaves {
+        leaf.summary.map_columns(|column| {
+            columns.push(column);
+            column
+        });
+    }
+    columns.first().copied().filter(|&first| columns.iter().all(|&column| column == first))
+}
+
 impl Refusal {
     /// `leaves` are those of a built-in statistic, each with whether its columns are constant.
     pub fn find(
         schemes: &[Resampling],
         leaves: &[(Leaf, bool)],
         influence: &Influence,
+        read: &Read,
     ) -> Option<Refusal> {
         schemes.iter().enumerate().find_map(|(sample, scheme)| {
             let units = scheme.units.count();
@@ -37,7 +65,20 @@ impl Refusal {
             if scheme.units.strata[0].len() == 1 {
                 return Some(Refusal::StratumOfOne { sample });
             }
+            let strata = scheme.units.strata.len();
+            if units - strata < LEAST_UNITS - 1 {
+                return Some(Refusal::TooManyStrata { sample, units, strata });
+            }
             let own = || leaves.iter().filter(|(leaf, _)| leaf.sample == sample);
+            if let Some(block) = scheme.block
+                && let Some(column) = only_column(own().map(|&(leaf, _)| leaf))
+            {
+                let mut series = vec![0.0; scheme.units.rows];
+                read(column, sample, 0, &mut series);
+                if drifts(series, block) {
+                    return Some(Refusal::DriftingSeries { sample });
+                }
+            }
             for (leaf, _) in own() {
                 if let Summary::Quantile(_, quantile) = leaf.summary
                     && (units as u64) < units_needed(quantile)
@@ -58,6 +99,10 @@ impl Refusal {
         match self {
             Refusal::TooFewUnits { sample, units } => Error::TooFewUnits { sample, units },
             Refusal::StratumOfOne { sample } => Error::StratumOfOne { sample },
+            Refusal::TooManyStrata { sample, units, strata } => {
+                Error::TooManyStrata { sample, units, strata }
+            }
+            Refusal::DriftingSeries { sample } => Error::DriftingSeries { sample },
             Refusal::ConstantSample { sample } => Error::ConstantSample { sample },
             Refusal::QuantileTooExtreme { sample, quantile, units } => Error::QuantileTooExtreme {
                 sample,

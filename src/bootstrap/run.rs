@@ -119,7 +119,7 @@ impl Run<'_> {
                 used.into_iter().map(|leaf| (recipe.leaves[leaf], constant[leaf])).collect();
             result.may_be_constant =
                 used.iter().any(|(leaf, constant)| leaf.summary.is_quantile() && !constant);
-            result.refusal = Refusal::find(self.schemes, &used, influence);
+            result.refusal = Refusal::find(self.schemes, &used, influence, read);
             result.block_lengths = self.schemes.iter().filter_map(|scheme| scheme.block).collect();
             finished.push(result);
         }
