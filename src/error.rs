@@ -146,7 +146,7 @@ pub enum Error {
 
     /// The default interval is refused: a series is too short for its autocorrelation.
     #[error(
-        "sample {sample} drifts so slowly that it is worth under 3 independent values, and blocks \
+        "sample {sample} drifts so slowly that it is worth under 8 independent values, and blocks \
          cannot mimic that; remove any trend or warm-up, or record a longer series"
     )]
     DriftingSeries {

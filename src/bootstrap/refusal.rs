@@ -7,6 +7,8 @@ use crate::kernel::lanes::dot;
 use crate::plan::{Leaf, Read, Resampling, Summary};
 
 const LEAST_UNITS: usize = 5;
+/// The independent values a series must be worth. A short series overstates its own worth.
+const LEAST_WORTH: f64 = 8.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Refusal {
@@ -26,7 +28,7 @@ fn units_needed(quantile: f64) -> u64 {
     (LEAST_UNITS as f64 / quantile.min(1.0 - quantile) * (1.0 - 1e-9)).ceil() as u64
 }
 
-/// Whether a series is worth under 3 independent values, and `block` rows do not span its memory.
+/// Whether a series is worth too few independent values, and `block` rows do not span its memory.
 fn drifts(mut series: Vec<f64>, block: usize) -> bool {
     let (centre, sd) = (mean(&series, |&x| x), std_dev(&series, |&x| x));
     series.iter_mut().for_each(|x| *x = (*x - centre) / sd);
@@ -34,7 +36,8 @@ fn drifts(mut series: Vec<f64>, block: usize) -> bool {
     let correlation = |lag: usize| dot(&series, &series[lag..]) / (n - 1.0);
     // The worth of an AR(1) series. A smooth cycle looks as poor, but blocks can span it.
     let neighbours = correlation(1);
-    n * (1.0 - neighbours) / (1.0 + neighbours) < 3.0 && correlation(block) > 0.1
+    let worth = n * (1.0 - neighbours) / (1.0 + neighbours);
+    neighbours > 0.5 && worth < LEAST_WORTH && correlation(block) > -0.1
 }
 
 /// The column that the leaves read, if it is only one. The drift of several may cancel.
