@@ -11,11 +11,20 @@ use crate::study::designs::{self, Design};
 use crate::study::hard;
 use crate::study::population::{EXPONENTIAL, NORMAL};
 
-const RESAMPLES: usize = 1_999;
-
+/// With a fifth of the default resamples, to save time.
 #[track_caller]
 fn assert_covers(design: Design, data_sets: u64, bounds: RangeInclusive<f64>) {
-    let coverage = design.coverage(data_sets, RESAMPLES);
+    assert_covers_with(1_999, design, data_sets, bounds);
+}
+
+#[track_caller]
+fn assert_covers_with(
+    resamples: usize,
+    design: Design,
+    data_sets: u64,
+    bounds: RangeInclusive<f64>,
+) {
+    let coverage = design.coverage(data_sets, resamples);
     let percent = coverage.covered.percent();
     println!("{}: covers {percent:.2}% of {data_sets} data sets", design.name);
     assert_eq!(coverage.refused.hits, 0, "{} was refused", design.name);
@@ -24,7 +33,9 @@ fn assert_covers(design: Design, data_sets: u64, bounds: RangeInclusive<f64>) {
 
 #[test]
 fn mean_of_normal_values() {
-    for rows in [8, 20, 50] {
+    // Nearest its bound, so it gets the least resampling noise.
+    assert_covers_with(9_999, designs::mean(NORMAL, 8), 4_000, 93.0..=96.5);
+    for rows in [20, 50] {
         assert_covers(designs::mean(NORMAL, rows), 4_000, 93.0..=96.5);
     }
 }
