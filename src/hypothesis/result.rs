@@ -120,15 +120,24 @@ impl TestResult {
         }
     }
 
+    pub(super) fn is_as_high(&self, value: f64) -> bool {
+        value >= self.observed - self.tolerance
+    }
+
+    pub(super) fn is_as_low(&self, value: f64) -> bool {
+        value <= self.observed + self.tolerance
+    }
+
+    pub(super) fn is_as_far(&self, centre: f64, value: f64) -> bool {
+        let slack = self.tolerance + 2.0 * f64::EPSILON * centre.abs();
+        (value - centre).abs() >= (self.observed - centre).abs() - slack
+    }
+
     pub(super) fn with_counted_tails(self) -> Self {
-        let TestResult { observed, tolerance, ref distribution, .. } = self;
-        let values = &distribution.values;
-        let farther = |centre: f64| {
-            let least = (observed - centre).abs() - (tolerance + 2.0 * f64::EPSILON * centre.abs());
-            distribution.tail(values, |value| (value - centre).abs() >= least)
-        };
-        let greater = || distribution.tail(values, |value| value >= observed - tolerance);
-        let less = || distribution.tail(values, |value| value <= observed + tolerance);
+        let (distribution, values) = (&self.distribution, &self.distribution.values);
+        let farther = |centre| distribution.tail(values, |value| self.is_as_far(centre, value));
+        let greater = || distribution.tail(values, |value| self.is_as_high(value));
+        let less = || distribution.tail(values, |value| self.is_as_low(value));
         TestResult { p_value: self.p_value_of(greater, less, farther), ..self }
     }
 
