@@ -15,7 +15,7 @@ use crate::print::Rounded;
 pub struct TestResult {
     pub(super) observed: f64,
     pub(super) alternative: Alternative,
-    null: String,
+    pub(crate) null: String,
     p_value: f64,
     pub(super) distribution: Distribution,
     /// Values this close are equal on paper.
