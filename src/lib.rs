@@ -7,6 +7,7 @@ mod engine;
 mod error;
 mod estimator;
 mod exact;
+mod histogram;
 mod hypothesis;
 mod interval;
 mod kernel;
@@ -29,6 +30,7 @@ pub use data::{Count, Data, Groups, Real, Rows, TwoSample};
 pub use engine::Progress;
 pub use error::Error;
 pub use estimator::{Estimator, Output, TestStatistic};
+pub use histogram::Bin;
 pub use hypothesis::{HypothesisTest, TestResult, benjamini_hochberg, holm, max_t};
 pub use interval::Interval;
 pub use null::{

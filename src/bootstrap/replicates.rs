@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::jackknife::Shape;
 use super::refusal::Refusal;
+use crate::histogram::{Atom, Bin, bins};
 use crate::kernel::direct::{mean, std_dev};
 use crate::print::Rounded;
 
@@ -86,6 +87,21 @@ impl Replicates {
     /// The statistic on each resample, in the order drawn.
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// The replicates in [bins](Bin), for drawing. It sorts a copy of them.
+    ///
+    /// ```
+    /// # use reshuffle::prelude::*;
+    /// // A mean of four 0/1 values is one of five numbers, and each gets its own bin.
+    /// let boot = Bootstrap::new(&[true, false, true, false]).run(Mean)?;
+    /// assert_eq!(boot.histogram().len(), 5);
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn histogram(&self) -> Vec<Bin> {
+        let probability = 1.0 / self.values.len() as f64;
+        let atoms = self.values.iter().map(|&value| Atom { value, probability, counted: 0.0 });
+        bins(atoms.collect(), self.tolerance, self.estimate)
     }
 
     /// How many resamples [`drop_undefined`](crate::Bootstrap::drop_undefined) left out.

@@ -2,6 +2,7 @@
 
 mod adjust;
 mod closed_form;
+mod histogram;
 mod plain;
 mod result;
 mod run;
