@@ -13,6 +13,8 @@ mod interval;
 mod kernel;
 mod null;
 mod plan;
+#[cfg(feature = "plot")]
+mod plot;
 mod pmf;
 mod power;
 pub mod prelude;
@@ -38,6 +40,8 @@ pub use null::{
     SuccessRate,
 };
 pub use plan::Alternative;
+#[cfg(feature = "plot")]
+pub use plot::Figure;
 pub use power::{Power, PowerEstimate};
 pub use rng::Stream;
 pub use statistic::{
