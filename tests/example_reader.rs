@@ -106,7 +106,7 @@ fn summary_rows_are_refused_but_like_labels_are_not() {
 fn unusable_files_say_why() {
     assert_refused(by_group("\n"), "the file is empty");
     assert_refused(by_group("group,height_cm\na,NA\n"), "no row under the header in row 1");
-    assert_refused(by_group("Title\ngroup;cm\n"), r#"named height_cm; row 2 has ["group", "cm"]"#);
+    assert_refused(by_group("Title\ngroup;cm\n"), "named height_cm; row 2 has 'group', 'cm'");
     assert_refused(by_group("group,height_cm,Group\n"), "more than one column is named group");
     assert_refused(Table::read("absent.csv", ["x"], []).map_err(|e| e.to_string()), "absent.csv");
 }

@@ -66,6 +66,10 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
+    fn listed(&self) -> String {
+        format!("'{}'", self.cells.join("', '"))
+    }
+
     fn positions(&self, name: &str) -> Vec<usize> {
         (0..self.cells.len()).filter(|&i| simplified(&self.cells[i]) == simplified(name)).collect()
     }
@@ -76,7 +80,7 @@ impl Row<'_> {
             [] => "no column",
             _ => "more than one column",
         };
-        Err(format!("{problem} is named {name}; row {} has {:?}", self.line, self.cells).into())
+        Err(format!("{problem} is named {name}; row {} has {}", self.line, self.listed()).into())
     }
 
     fn check_shape(&self, header: &Row) -> Result<()> {
@@ -91,8 +95,8 @@ impl Row<'_> {
             } else {
                 "fill or delete it"
             };
-            let cells = &self.cells;
-            return Err(format!("row {line}: the header has {expected} cells but this row has {found}, {cells:?}; {fix}").into());
+            let cells = self.listed();
+            return Err(format!("row {line}: the header has {expected} cells but this row has {found}: {cells}; {fix}").into());
         }
         Ok(())
     }
