@@ -3,8 +3,7 @@
 mod common;
 
 use common::Sampling;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use reshuffle::prelude::*;
 
@@ -23,7 +22,7 @@ fn main() -> std::process::ExitCode {
 
 fn benchmark_regression(Args { sampling: Sampling { seed, resamples } }: Args) -> common::Result {
     println!("Simulated data: {RUNS} timings before a change and after it, truly 3% slower.");
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut rng = Stream::new(seed);
     let (before, after) = (simulate(100.0, &mut rng), simulate(103.0, &mut rng));
 
     let timings = TwoSample::new(&after, &before);
@@ -50,7 +49,7 @@ fn benchmark_regression(Args { sampling: Sampling { seed, resamples } }: Args) -
 }
 
 /// Each run keeps 80% of the last one's slowness, as on a machine that warms up and cools down.
-fn simulate(median: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+fn simulate(median: f64, rng: &mut Stream) -> Vec<f64> {
     let mut slowness = 0.0;
     let next = |_| {
         slowness = 0.8 * slowness + 0.05 * rng.sample::<f64, _>(StandardNormal);

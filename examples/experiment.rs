@@ -7,8 +7,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use common::Sampling;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use reshuffle::Progress;
 use reshuffle::prelude::*;
@@ -39,7 +38,7 @@ fn main() -> std::process::ExitCode {
 fn experiment(Args { users, sampling }: Args) -> common::Result {
     println!("Simulated data: {users} users an arm. In truth the treatment lifts conversion and");
     println!("revenue by 3% and latency by 1%, and leaves clicks per view alone.\n");
-    let mut rng = ChaCha8Rng::seed_from_u64(sampling.seed);
+    let mut rng = Stream::new(sampling.seed);
     let treated: Vec<_> = (0..users).map(|_| simulate(1.03, 1.01, &mut rng)).collect();
     let control: Vec<_> = (0..users).map(|_| simulate(1.0, 1.0, &mut rng)).collect();
     let arms = TwoSample::new(&treated, &control);
@@ -106,7 +105,7 @@ fn show(metric: &str, stage: &str, Progress { done, total, .. }: Progress) -> Co
     ControlFlow::Continue(())
 }
 
-fn simulate(conversion_factor: f64, latency_factor: f64, rng: &mut ChaCha8Rng) -> User {
+fn simulate(conversion_factor: f64, latency_factor: f64, rng: &mut Stream) -> User {
     let mut log_normal =
         |median: f64, spread: f64| median * (spread * rng.sample::<f64, _>(StandardNormal)).exp();
     let (basket, latency) = (log_normal(30.0, 0.8), log_normal(120.0 * latency_factor, 0.5));

@@ -5,8 +5,7 @@ mod common;
 use std::path::{Path, PathBuf};
 
 use common::{Sampling, table::Table};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 use reshuffle::prelude::*;
 
@@ -78,13 +77,13 @@ fn read(file: &Path) -> common::Result<TwoSample<f64>> {
 
 fn simulate(seed: u64) -> TwoSample<f64> {
     println!("Simulated data, matched to the summary of the CDC's NSFG survey of 2013-2015.");
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut rng = Stream::new(seed);
     let firsts = whole_weeks(3_067, 38.571, 2.729, &mut rng);
     TwoSample::new(&firsts, &whole_weeks(3_422, 38.369, 2.557, &mut rng))
 }
 
 /// One birth in eight is early, which gives a long left tail and an excess kurtosis near 9.5.
-fn whole_weeks(count: usize, mean: f64, sd: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+fn whole_weeks(count: usize, mean: f64, sd: f64, rng: &mut Stream) -> Vec<f64> {
     let draw = |_| {
         let early = 2.6 * (rng.sample::<f64, _>(Exp1) + rng.sample::<f64, _>(Exp1));
         1.6 * rng.sample::<f64, _>(StandardNormal)

@@ -3,8 +3,7 @@
 mod common;
 
 use common::Sampling;
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rand_distr::StandardNormal;
 use reshuffle::prelude::*;
 
@@ -32,7 +31,7 @@ fn model_comparison(Args { sampling: Sampling { seed, resamples } }: Args) -> co
     println!(
         "Simulated data: {RECORDS} records, scored by an old model and a truly better new one."
     );
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut rng = Stream::new(seed);
     let pairs: Vec<_> = (0..RECORDS).map(|_| simulate(&mut rng)).collect();
 
     // F1 is a function of means, which is the fast path. AUC needs all the rows, so it is a function.
@@ -78,7 +77,7 @@ fn auc(rows: &[Scored]) -> f64 {
 }
 
 /// The new model's score and the old one's. A record that is hard for one is hard for both.
-fn simulate(rng: &mut ChaCha8Rng) -> (Scored, Scored) {
+fn simulate(rng: &mut Stream) -> (Scored, Scored) {
     let is_positive = rng.random_bool(0.3);
     let [difficulty, new_noise, old_noise]: [f64; 3] = [(); 3].map(|()| rng.sample(StandardNormal));
     let signal = if is_positive { 1.0 } else { -1.0 };

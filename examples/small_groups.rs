@@ -3,8 +3,7 @@
 mod common;
 
 use common::Sampling;
-use rand::{Rng, RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use reshuffle::Power;
 use reshuffle::prelude::*;
@@ -26,7 +25,7 @@ fn main() -> std::process::ExitCode {
 
 fn small_groups(Args { sampling: Sampling { seed, resamples } }: Args) -> common::Result {
     println!("Simulated data: true means {TRUE_MEANS:?}, standard deviation {TRUE_SD}.");
-    let groups = simulate(8, &mut ChaCha8Rng::seed_from_u64(seed));
+    let groups = simulate(8, &mut Stream::new(seed));
     for (name, group) in NAMES.iter().zip(groups.iter()) {
         println!("  {name:10} mean {:5.2} of {group:4.1?}", Mean.estimate(group));
     }

@@ -10,10 +10,10 @@ use crate::print::{Percent, Rounded};
 /// precision, as in `{:.2}`, fixes the number of decimals.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Interval {
-    low: f64,
-    high: f64,
-    level: f64,
-    monte_carlo_error: [f64; 2],
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+    pub(crate) level: f64,
+    pub(crate) monte_carlo_error: [f64; 2],
 }
 
 impl Interval {

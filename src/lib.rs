@@ -24,6 +24,8 @@ mod scheme;
 mod scratch;
 mod special;
 mod statistic;
+#[cfg(feature = "serde")]
+mod stored;
 mod tolerance;
 
 pub use beta_binomial::{BetaBinomial, DensityPoint, Predictive};

@@ -48,6 +48,20 @@ impl Power {
         Power { seed, ..self }
     }
 
+    pub(crate) fn settings(&self) -> Result<Settings<'static>, Error> {
+        let Power { significance, studies, seed } = *self;
+        let in_range = significance > 0.0 && significance <= 0.5;
+        Error::require(
+            in_range,
+            "the significance level",
+            significance,
+            "above 0 and at most 0.5, such as 0.05",
+        )?;
+        let settings = Settings { resamples: studies, seed, ..Settings::default() };
+        settings.check("the number of studies")?;
+        Ok(settings)
+    }
+
     /// `study` simulates one data set and tests it. Seed that test from the stream too, so that the
     /// studies do not all share their resamples.
     ///
@@ -59,16 +73,7 @@ impl Power {
         &self,
         study: impl Fn(&mut Stream) -> Result<TestResult, Error> + Sync,
     ) -> Result<PowerEstimate, Error> {
-        let Power { significance, studies, seed } = *self;
-        let in_range = significance > 0.0 && significance <= 0.5;
-        Error::require(
-            in_range,
-            "the significance level",
-            significance,
-            "above 0 and at most 0.5, such as 0.05",
-        )?;
-        let settings = Settings { resamples: studies, seed, ..Settings::default() };
-        settings.check("the number of studies")?;
+        let (Power { significance, studies, .. }, settings) = (*self, self.settings()?);
         let job = Job { purpose: Purpose::Studies, ..settings.job(1, 2e3) };
         let p_values = job.run(&|rng, _, chunk| {
             chunk.iter_mut().try_for_each(|p| study(rng).map(|test| *p = test.p_value()))
@@ -81,9 +86,9 @@ impl Power {
 /// The share of simulated studies that rejected the null hypothesis.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PowerEstimate {
-    significance: f64,
-    studies: usize,
-    rejections: usize,
+    pub(crate) significance: f64,
+    pub(crate) studies: usize,
+    pub(crate) rejections: usize,
 }
 
 impl PowerEstimate {

@@ -9,6 +9,8 @@ mod evidence;
 mod numeric;
 mod predictive;
 mod sample;
+#[cfg(feature = "serde")]
+mod stored;
 
 use std::fmt;
 

@@ -6,6 +6,8 @@ mod plain;
 mod refusal;
 mod replicates;
 mod run;
+#[cfg(feature = "serde")]
+mod stored;
 
 use std::fmt;
 use std::hash::Hash;

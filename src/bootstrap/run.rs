@@ -169,7 +169,9 @@ impl Run<'_> {
         let side = companion.estimate.signum();
         if companion.values.iter().any(|value| value * side <= companion.tolerance) {
             companion.drop_undefined();
-            main.companion = Companion::Denominator(Box::new(companion));
+            if companion.values.len() >= 2 {
+                main.companion = Companion::Denominator(Box::new(companion));
+            }
         }
     }
 }

@@ -15,6 +15,13 @@ impl<T: Clone> TwoSample<T> {
     }
 }
 
+/// Takes `[a, b]` without copying them.
+impl<T> From<[Vec<T>; 2]> for TwoSample<T> {
+    fn from(samples: [Vec<T>; 2]) -> Self {
+        TwoSample(samples)
+    }
+}
+
 impl<T> TwoSample<T> {
     /// The first sample.
     pub fn a(&self) -> &[T] {

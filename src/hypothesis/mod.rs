@@ -6,6 +6,8 @@ mod histogram;
 mod plain;
 mod result;
 mod run;
+#[cfg(feature = "serde")]
+mod stored;
 
 use std::fmt;
 use std::hash::Hash;

@@ -16,7 +16,7 @@ pub struct TestResult {
     pub(super) observed: f64,
     pub(super) alternative: Alternative,
     pub(crate) null: String,
-    p_value: f64,
+    pub(super) p_value: f64,
     pub(super) distribution: Distribution,
     /// Values this close are equal on paper.
     pub(super) tolerance: f64,
