@@ -155,36 +155,41 @@ pub(super) fn of_formulas(
         .zip(&centres)
         .for_each(|(influence, centre)| influence.noise = 4.0 * f64::EPSILON * centre.abs());
 
-    let of_sample = |(sample, scheme): (usize, &Resampling)| {
-        let mut powers = vec![vec![[0.0; 4]; scheme.units.strata.len()]; formulas.len()];
-        // A block over half the series is the only unit, and leaving it out leaves no rows.
-        if scheme.units.count() < 2 {
-            return powers;
-        }
-        resampler.jackknife(sample, scheme.units.count(), |LeftOut { leaves, strata, copies }| {
-            let len = strata.last().map_or(0, |(_, entries)| entries.end);
-            for (track, formula) in formulas.iter().enumerate() {
-                let values = formula.evaluate(leaves, len).deviations;
-                for (stratum, entries) in strata {
-                    let copies = copies.map(|copies| &copies[entries.clone()]);
-                    influences[track].add(
-                        &mut powers[track][*stratum],
-                        &values[entries.clone()],
-                        centres[track],
-                        copies,
-                    );
-                }
-            }
+    // A block over half the series is the only unit, and leaving it out leaves no rows.
+    let samples = schemes.iter().enumerate().filter(|(_, scheme)| scheme.units.count() > 1);
+    let shares = samples.flat_map(|(sample, scheme)| {
+        Resampler::shares(scheme.units.count()).map(move |share| (sample, scheme, share))
+    });
+    let shares =
+        engine::map(shares.collect(), 10.0 * resampler.cost(), |(sample, scheme, share)| {
+            let mut powers = vec![vec![[0.0; 4]; scheme.units.strata.len()]; formulas.len()];
+            resampler.jackknife(
+                sample,
+                scheme.units.count(),
+                share,
+                |LeftOut { leaves, strata, copies }| {
+                    let len = strata.last().map_or(0, |(_, entries)| entries.end);
+                    for (track, formula) in formulas.iter().enumerate() {
+                        let values = formula.evaluate(leaves, len).deviations;
+                        for (stratum, entries) in strata {
+                            let copies = copies.map(|copies| &copies[entries.clone()]);
+                            influences[track].add(
+                                &mut powers[track][*stratum],
+                                &values[entries.clone()],
+                                centres[track],
+                                copies,
+                            );
+                        }
+                    }
+                },
+            );
+            (sample, powers)
         });
-        powers
-    };
-    let samples =
-        engine::map(schemes.iter().enumerate().collect(), 10.0 * resampler.cost(), of_sample);
-    for (sample, powers) in samples.into_iter().enumerate() {
-        influences
-            .iter_mut()
-            .zip(powers)
-            .for_each(|(influence, powers)| influence.powers[sample] = powers);
+    for (sample, powers) in shares {
+        for (influence, powers) in influences.iter_mut().zip(powers) {
+            let sums = influence.powers[sample].as_flattened_mut();
+            sums.iter_mut().zip(powers.as_flattened()).for_each(|(sum, part)| *sum += part);
+        }
     }
 }
 

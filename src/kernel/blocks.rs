@@ -1,8 +1,9 @@
 //! The circular block bootstrap.
 
+use super::leave_out::{Share, Subtractor, Visit};
 use super::picks::{Picks, Radix};
 use super::pool::Columns;
-use super::resample::{SampleKernel, Subtractor, Visit};
+use super::resample::SampleKernel;
 use super::runs::Run;
 use super::table::{Table, Weights};
 use super::terms::Terms;
@@ -18,6 +19,8 @@ pub(super) struct Blocks<'a> {
     runs: Vec<Run>,
     /// With order statistics: the rows, to be counted.
     table: Table,
+    /// The blocks that the jackknife leaves out.
+    left_out: Table,
 }
 
 /// The total of `length` values from each start, wrapping round. A window is the end of one
@@ -55,7 +58,15 @@ impl<'a> Blocks<'a> {
                 }
             }
         }
-        Blocks { terms, sample, units, length, table, runs }
+        Blocks {
+            left_out: Table::of_units(&terms, units, true),
+            terms,
+            sample,
+            units,
+            length,
+            table,
+            runs,
+        }
     }
 
     fn count_rows(&self, starts: &[u32], counts: &mut [u8]) {
@@ -99,9 +110,8 @@ impl SampleKernel for Blocks<'_> {
         self.terms.write_leaves(self.sample, &sums, leaves);
     }
 
-    fn jackknife(&self, leaves: &mut [Series<'static>], visit: &mut Visit) {
-        let blocks = Table::of_units(&self.terms, self.units, true);
-        let subtractor = Subtractor::new(&self.terms, self.sample, self.units);
-        subtractor.visit(&blocks, &[(0, 0..blocks.len)], None, leaves, visit);
+    fn jackknife(&self, share: Share, leaves: &mut [Series<'static>], visit: &mut Visit) {
+        let subtractor = Subtractor::new(&self.terms, self.sample, self.units, share);
+        subtractor.visit(&self.left_out, &[(0, 0..self.left_out.len)], None, leaves, visit);
     }
 }

@@ -8,8 +8,9 @@ use std::sync::OnceLock;
 use rand_distr::{Distribution, Gamma};
 
 use super::direct::{Position, sorted_ranks};
-use super::pool::{Columns, TILE, tiles};
-use super::resample::{LeftOut, SampleKernel, Visit};
+use super::leave_out::{LeftOut, Share, Visit};
+use super::pool::Columns;
+use super::resample::SampleKernel;
 use super::terms::Terms;
 use crate::plan::{Series, Summary};
 use crate::rng::Stream;
@@ -115,14 +116,14 @@ impl SampleKernel for Quantiles<'_> {
         }
     }
 
-    fn jackknife(&self, leaves: &mut [Series<'static>], visit: &mut Visit) {
+    fn jackknife(&self, share: Share, leaves: &mut [Series<'static>], visit: &mut Visit) {
         // Leaving a row out moves the ranks from its own upward, so all rows between two of the
         // ranks that are read give the same quantiles.
         let mut lasts = ranks_read(self.rows - 1, &self.wanted.1);
         lasts.push(self.rows - 1);
         let steps = lasts.windows(2).map(|pair| pair[1] - pair[0]);
         let copies: Vec<f64> = [lasts[0] + 1].into_iter().chain(steps).map(|n| n as f64).collect();
-        for tile in tiles(0..lasts.len(), TILE) {
+        for tile in share.batches(lasts.len()) {
             for &(number, probability) in &self.wanted.1 {
                 let position = Position::new(self.rows - 1, probability);
                 let without = |&gone: &usize| {

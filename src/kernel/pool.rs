@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lanes::sum_by;
+use crate::engine;
 use crate::plan::Read;
 
 /// Rows in a tile: a few columns of them fit the first-level cache.
@@ -10,6 +11,17 @@ pub(super) const TILE: usize = 1024;
 
 pub(super) fn tiles(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
+}
+
+/// Rows in a part, the share of a set-up pass that is worth a thread of its own.
+pub(super) const PART: usize = 128 * TILE;
+
+/// `work` on each part of the rows. The parts do not depend on the number of threads.
+pub(super) fn map_parts<R: Send>(
+    rows: Range<usize>,
+    work: impl Fn(Range<usize>) -> R + Sync,
+) -> Vec<R> {
+    engine::map(tiles(rows.clone(), PART).collect(), 0.3 * rows.len() as f64, work)
 }
 
 /// Where to read `runs` short runs of `len` rows, spread so that no period in the data can hide.
@@ -44,9 +56,12 @@ pub(super) trait Columns: Sync {
     }
 
     fn total(&self, column: usize, rows: Range<usize>) -> f64 {
-        let mut total = 0.0;
-        self.for_each_tile(column, rows, |_, tile| total += sum_by(tile, |&x| [x])[0]);
-        total
+        let of_part = |part| {
+            let mut total = 0.0;
+            self.for_each_tile(column, part, |_, tile| total += sum_by(tile, |&x| [x])[0]);
+            total
+        };
+        map_parts(rows, of_part).into_iter().fold(0.0, |total, part| total + part)
     }
 }
 

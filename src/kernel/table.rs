@@ -5,8 +5,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
 
 use super::lanes::{total, vectorized};
-use super::pool::{Columns, tiles};
+use super::pool::{Columns, PART, TILE, tiles};
 use super::sums::Sums;
+use crate::engine;
 use crate::plan::Units;
 
 /// Column `t` adds to row `t` of [`Sums`].
@@ -107,12 +108,18 @@ impl Table {
 
     pub fn append(&mut self, source: &impl Columns, units: Range<usize>) {
         for (number, column) in self.columns.iter_mut().enumerate() {
-            column.reserve(units.len() + 8);
-            for tile in tiles(units.clone(), super::pool::TILE) {
-                let end = column.len();
-                column.resize(end + tile.len(), 0.0);
-                source.read(number, tile.start, &mut column[end..]);
+            // Zeroed memory is free until it is touched, so threads can share the cost of that too.
+            if column.is_empty() {
+                *column = vec![0.0; units.len() + 8];
             }
+            column.resize(self.len + units.len(), 0.0);
+            let parts = units.clone().step_by(PART).zip(column[self.len..].chunks_mut(PART));
+            engine::map(parts.collect(), units.len() as f64, |(start, part)| {
+                (start..)
+                    .step_by(TILE)
+                    .zip(part.chunks_mut(TILE))
+                    .for_each(|(start, tile)| source.read(number, start, tile));
+            });
         }
         self.len += units.len();
     }
