@@ -81,6 +81,14 @@ fn on_both<D: Sides + ?Sized, R>(data: &D, work: impl Fn(&[D::Row]) -> R) -> [R;
     [data.on_side(0, &work), data.on_side(1, &work)]
 }
 
+fn check_both<D: Sides + ?Sized>(
+    data: &D,
+    check: impl Fn(&[D::Row]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let [first, second] = on_both(data, check);
+    first.and(second.map_err(|error| error.in_sample(1)))
+}
+
 macro_rules! comparison {
     ($name:ident, $role:expr, |$a:ident, $b:ident| $value:expr, $formula:expr) => {
         #[diagnostic::do_not_recommend]
@@ -100,8 +108,7 @@ macro_rules! comparison {
             }
 
             fn check(&self, data: &D) -> Result<(), Error> {
-                let [first, second] = on_both(data, |rows| self.0.check(rows));
-                first.and(second.map_err(|error| error.in_sample(1)))
+                check_both(data, |rows| self.0.check(rows))
             }
 
             fn plan<'e>(&'e self, data: &'e D, seal: Seal) -> Plan<'e, D> {
@@ -138,6 +145,10 @@ impl<T, E: HasStandardError<[T]>> HasStandardError<TwoSample<T>> for Difference<
     fn standard_error(&self, ab: &TwoSample<T>) -> StandardError {
         let [a, b] = on_both(ab, |rows| self.0.standard_error(rows).0);
         StandardError::new(combined_error(a, b))
+    }
+
+    fn check_with_error(&self, ab: &TwoSample<T>) -> Result<(), Error> {
+        check_both(ab, |rows| self.0.check_with_error(rows))
     }
 
     fn plan_with_error<'e>(&'e self, ab: &'e TwoSample<T>) -> Plan<'e, TwoSample<T>> {

@@ -132,6 +132,10 @@ where
         ))
     }
 
+    fn check_with_error(&self, rows: &[T]) -> Result<(), Error> {
+        Error::require_rows(0, rows.len(), 2).and_then(|()| self.check(rows))
+    }
+
     fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
         let mut plan = self.plan(rows, Seal);
         let pairs = (0..K).flat_map(|j| (0..j).map(move |k| Summary::Correlation(j, k)));

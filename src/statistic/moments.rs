@@ -32,6 +32,10 @@ impl<T: Real> HasStandardError<[T]> for Mean {
         StandardError::new(StdDev.estimate(rows) / (rows.len() as f64).sqrt())
     }
 
+    fn check_with_error(&self, rows: &[T]) -> Result<(), Error> {
+        StdDev.check(rows)
+    }
+
     fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
         let mut plan = self.plan(rows, Seal);
         let parts = [plan.leaf(0, Summary::StdDev(0)), plan.leaf(0, Summary::Size)];

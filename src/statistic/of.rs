@@ -81,6 +81,10 @@ where
         on_picked(rows, &self.1, |picked| self.0.standard_error(picked))
     }
 
+    fn check_with_error(&self, rows: &[T]) -> Result<(), Error> {
+        on_picked(rows, &self.1, |picked| self.0.check_with_error(picked))
+    }
+
     fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
         plan_picked(self.0.plan_with_error(&[]), rows.len(), &self.1)
     }

@@ -65,6 +65,11 @@ pub struct WithStandardError<E, F>(pub E, pub F);
 pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {
     fn standard_error(&self, data: &D) -> StandardError;
 
+    /// As [`Estimator::check`], for the estimate and its standard error together.
+    fn check_with_error(&self, data: &D) -> Result<(), Error> {
+        self.check(data)
+    }
+
     /// A plan of one slot, whose companion is the standard error.
     fn plan_with_error<'e>(&'e self, data: &'e D) -> Plan<'e, D>;
 }
@@ -110,7 +115,7 @@ impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
     }
 
     fn check(&self, data: &D) -> Result<(), Error> {
-        self.0.check(data)
+        self.0.check_with_error(data)
     }
 
     fn alternative(&self) -> Alternative {
