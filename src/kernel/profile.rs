@@ -8,6 +8,9 @@ use super::direct::safe_scale;
 use super::lanes::vectorized;
 use super::pool::{Columns, probes};
 
+/// Binary fractions down to this one were more likely meant than left by rounding.
+const FINEST_EXACT_BIT: f64 = 1.0 / 4096.0;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Profile {
     pub(super) min: f64,
@@ -76,11 +79,13 @@ impl Profile {
         let distances =
             |over: f64| some.iter().map(|x| (x - median).abs()).filter(move |&d| d > over);
         let nearest = upper_median(distances(0.0)).unwrap_or(0.0);
-        let spread = upper_median(distances(1e-10 * median.abs())).unwrap_or(nearest).min(f64::MAX);
         // A difference of two large numbers ends in zero bits, where their precision gave out.
-        // Values with only a few bits, like 2.5, are taken to be exact.
-        let last_bits = some.iter().filter(|&&x| x != 0.0).map(|&x| last_bit(x));
-        let inherited = upper_median(last_bits).filter(|&bit| bit < 1e-5 * spread).unwrap_or(0.0);
+        // Values with a short fraction, like 2.5 or 99999.125, are taken to be exact.
+        let is_long = |x: &&f64| last_bit(**x) < FINEST_EXACT_BIT.min(1e-5 * x.abs());
+        let grain = upper_median(some.iter().filter(is_long).map(|&x| last_bit(x))).unwrap_or(0.0);
+        let noise = (4.0 * grain).max(1e-14 * median.abs());
+        let spread = upper_median(distances(noise)).unwrap_or(nearest).min(f64::MAX);
+        let inherited = if grain < 1e-5 * spread { grain } else { 0.0 };
         Profile {
             min,
             max,
@@ -98,7 +103,7 @@ impl Profile {
     }
 
     /// How far a value of about this size may be from what it is on paper.
-    pub fn rounding_near(&self, value: f64) -> f64 {
+    fn rounding_near(&self, value: f64) -> f64 {
         let rounding = self.epsilon * value.abs();
         if self.whole {
             // Whole numbers are most likely exact, so allow only what can do no harm.
@@ -109,6 +114,16 @@ impl Profile {
         } else {
             rounding
         }
+    }
+
+    /// Whether two values of the column, `low` not over `high`, are equal on paper.
+    pub fn ties(&self, low: f64, high: f64) -> bool {
+        if self.whole && low.fract() == 0.0 && high.fract() == 0.0 {
+            return low == high;
+        }
+        // What cancellation leaves has few bits. A tiny value with many is tiny on paper too.
+        let own = |x: f64| (4.0 * last_bit(x)).max(1e-13 * x.abs());
+        high - low <= self.rounding_near(low).min(own(low).max(own(high)))
     }
 
     pub(super) fn rounding(&self) -> f64 {

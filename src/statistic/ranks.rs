@@ -90,8 +90,7 @@ fn midranks(values: &[f64], epsilon: f64) -> Vec<f64> {
     let mut first = 0;
     while first < order.len() {
         let lowest = values[order[first]];
-        let reach = profile.rounding_near(lowest);
-        let tied = order[first..].iter().take_while(|&&i| values[i] - lowest <= reach).count();
+        let tied = order[first..].iter().take_while(|&&i| profile.ties(lowest, values[i])).count();
         for &i in &order[first..first + tied] {
             ranks[i] = first as f64 + (tied + 1) as f64 / 2.0;
         }
