@@ -133,6 +133,7 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     }
 
     /// Reports progress and can cancel, as [`Bootstrap::on_progress`](crate::Bootstrap::on_progress).
+    /// An exact test that is computed, not enumerated, is one step.
     pub fn on_progress(
         mut self,
         callback: impl FnMut(Progress) -> ControlFlow<()> + Send + 'a,

@@ -113,8 +113,14 @@ impl Run<'_> {
             }
             (_, Some((kernel, _))) => kernel.observed.clone(),
         };
+        let copies = if matches!(draw, Draw::Flips { .. }) { 2 } else { 1 };
+        let widest =
+            Observed::widest(read, self.recipe, &self.recipe.sizes.repeat(copies), &leaves);
         let exact = |output| {
-            self.recipe.slot(output).statistic().map(|formula| formula.propagate(&leaves).joined())
+            let formula = self.recipe.slot(output).statistic()?;
+            let [here, far] = [&leaves, &widest].map(|leaves| formula.propagate(leaves).joined());
+            let error = if far.error.is_finite() { here.error.max(far.error) } else { here.error };
+            Some(Inexact { error, ..here })
         };
         let result = |output: usize, exact: Option<Inexact>, distribution: Distribution| {
             let tolerance = tie_tolerance(
@@ -171,10 +177,11 @@ impl Run<'_> {
         if mode == Mode::MonteCarlo {
             return Ok(None);
         }
+        let computed = |found| self.options.settings.report(1, 1).map(|()| Some(found));
         if let (Some(Known::Successes), &Draw::Binomial { successes, trials, rate }) =
             (self.recipe.known, draw)
         {
-            return Ok(Some(Found::Laws(vec![Law::Binomial { successes, trials, rate }])));
+            return computed(Found::Laws(vec![Law::Binomial { successes, trials, rate }]));
         }
         if self.outcomes.is_some_and(|count| count <= ENUMERATED_UNASKED) {
             return self.enumerate(kernel).map(Some);
@@ -183,12 +190,8 @@ impl Run<'_> {
             let mut series = vec![Vec::new(); formulas.len()];
             let weights = kernel.closed_form(&mut appending(formulas, &mut series));
             if weights.is_some() {
-                return Ok(Some(Found::Outcomes {
-                    series,
-                    weights,
-                    origin: Origin::Enumerated,
-                    by_kernel: true,
-                }));
+                let origin = Origin::Enumerated;
+                return computed(Found::Outcomes { series, weights, origin, by_kernel: true });
             }
         }
         if mode == Mode::Automatic {
@@ -199,7 +202,7 @@ impl Run<'_> {
             formulas.iter().map(law).collect()
         });
         match (laws, self.outcomes) {
-            (Some(laws), _) => Ok(Some(Found::Laws(laws))),
+            (Some(laws), _) => computed(Found::Laws(laws)),
             (None, None) => Err(Error::NotEnumerable),
             (None, Some(count))
                 if count > ENUMERATED_ON_REQUEST

@@ -5,12 +5,25 @@ use super::pool::{Columns, Pool};
 use super::profile::extremes;
 use super::terms::{Term, Terms};
 use crate::engine;
-use crate::plan::{Inexact, Read, Recipe, Series, Summary};
+use crate::plan::{Inexact, Leaf, Read, Recipe, Series, Summary};
 
 /// Sums of squares that cancel by more than this factor are left to the plain path.
 const MAX_CANCELLATION: f64 = 1e6;
 
+/// Past this many rows, outcomes unlike the observed one seldom tie with it.
+const FEW_ROWS: usize = 4096;
+
 impl Terms<'_> {
+    /// The least sum of squares, about its mean, of a sample that is all `value` but for one row of
+    /// the pool. A constant sample reads exactly, but these near misses may tie with it.
+    fn least_squares_beside(&self, x: usize, value: f64) -> Option<f64> {
+        (self.pool.rows().len() <= FEW_ROWS).then_some(())?;
+        let profile = self.profile(x);
+        let others = self.pool.to_vec(x, self.pool.rows()).into_iter();
+        let gaps = others.map(|other| profile.centred(other) - profile.centred(value));
+        gaps.map(|gap| gap * gap / 2.0).filter(|&squares| squares > 0.0).reduce(f64::min)
+    }
+
     /// Writes the observed leaves of the pool's `part`th sample, and tells whether sums of terms
     /// resolve them. Call it before preparing walks.
     pub(super) fn observe(&self, part: usize, leaves: &mut [Inexact]) -> bool {
@@ -28,14 +41,16 @@ impl Terms<'_> {
             let pooled: f64 = self.totals.iter().map(|totals| totals[term]).sum();
             let raw = totals[term].max(pooled * n / self.pool.rows().len() as f64);
             let squares = self.products(&sums, x, x)[0];
+            let mut finest = squares;
             if squares * MAX_CANCELLATION < raw {
                 let [min, max] = extremes(&self.pool, x, rows.clone());
-                resolved &= min == max;
+                finest = self.least_squares_beside(x, min).unwrap_or(0.0);
+                resolved &= min == max && (finest == 0.0 || finest * MAX_CANCELLATION >= raw);
             }
-            let sd = (squares / (n - 1.0)).sqrt() / profile.scale;
+            let sd_of = |squares: f64| (squares / (n - 1.0)).sqrt() / profile.scale;
             let cancelled =
-                if squares > 0.0 { 32.0 * f64::EPSILON * raw / squares * sd } else { 0.0 };
-            (sd, 2.0 * profile.averaged_rounding(n) + cancelled)
+                if finest > 0.0 { 32.0 * f64::EPSILON * raw / finest * sd_of(finest) } else { 0.0 };
+            (sd_of(squares), 2.0 * profile.averaged_rounding(n) + cancelled)
         };
         for &(number, leaf) in self.leaves.iter().filter(|(_, leaf)| leaf.sample == sample) {
             let summed = |error| {
@@ -119,6 +134,26 @@ impl<'a> Observed<'a> {
             constant,
             samples: samples.into_iter().map(|(terms, _)| terms).collect(),
         }
+    }
+
+    /// `leaves` with each standard deviation as large as rearranging samples of `sizes` can make it.
+    /// A variance there carries more rounding than an observed one that is small.
+    pub fn widest(
+        read: &Read,
+        recipe: &Recipe,
+        sizes: &[usize],
+        leaves: &[Inexact],
+    ) -> Vec<Inexact> {
+        let pool = Pool::new(read, recipe.epsilons.len(), sizes.iter().copied().enumerate());
+        let widen = |(leaf, &value): (&Leaf, &Inexact)| match leaf.summary {
+            Summary::StdDev(x) if pool.rows().len() <= FEW_ROWS => {
+                let [min, max] = extremes(&pool, x, pool.rows());
+                let deviation = max / 2.0 - min / 2.0;
+                Inexact { deviation, error: value.error + 32.0 * f64::EPSILON * deviation, ..value }
+            }
+            _ => value,
+        };
+        recipe.leaves.iter().zip(leaves).map(widen).collect()
     }
 
     /// The leaves as a statistic's own code has them: each rounded to one number.
