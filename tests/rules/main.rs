@@ -1,0 +1,22 @@
+//! The documented behaviour and each error, for built-ins, closures and users' own types.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bad_input;
+mod intervals;
+mod many_tests;
+mod own_types;
+mod p_values;
+mod printing;
+mod progress;
+mod refusals;
+
+/// Checks that a result is an error of this pattern.
+macro_rules! assert_fails {
+    ($result:expr, $($pattern:tt)+) => {
+        let error = $result.err();
+        assert!(matches!(error, Some(reshuffle::Error::$($pattern)+)), "{error:?}");
+    };
+}
+use assert_fails;
