@@ -1,0 +1,31 @@
+//! The manual's guarantees, each a property of the same name. `PROPTEST_CASES` sets the number of
+//! inputs tried, and `PROPTEST_RNG_SEED` picks others.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../kernels/laws.rs"]
+#[allow(dead_code, reason = "the kernels' tests use the rest")]
+mod laws;
+
+mod brute_force;
+mod decimals;
+mod hostile;
+mod intervals;
+mod p_values;
+mod paths;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    let given = Config::default();
+    Config {
+        cases: if std::env::var_os("PROPTEST_CASES").is_some() { given.cases } else { cases },
+        rng_seed: if given.rng_seed == RngSeed::Random {
+            RngSeed::Fixed(0)
+        } else {
+            given.rng_seed
+        },
+        failure_persistence: None,
+        ..given
+    }
+}
