@@ -24,8 +24,10 @@ impl Rounded {
 impl fmt::Display for Rounded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Rounded { value, uncertainty, decimals } = *self;
-        if let Some(decimals) = decimals {
-            return write!(f, "{value:.decimals$}");
+        match decimals {
+            Some(decimals) if value.abs() < 1e15 => return write!(f, "{value:.decimals$}"),
+            Some(decimals) => return write!(f, "{value:.decimals$e}"),
+            None => {}
         }
         if value == 0.0 || !value.is_finite() {
             return write!(f, "{}", value + 0.0);
