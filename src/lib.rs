@@ -11,6 +11,7 @@ mod histogram;
 mod hypothesis;
 mod interval;
 mod kernel;
+pub mod manual;
 mod null;
 mod plan;
 #[cfg(feature = "plot")]
