@@ -90,9 +90,9 @@ fn settings() -> impl Strategy<Value = Settings> {
 
 #[track_caller]
 fn assert_prints(value: &(impl std::fmt::Display + std::fmt::Debug)) {
-    let text = value.to_string();
-    assert!((1..600).contains(&text.len()), "{text}");
-    assert!(format!("{value:.2}{value:?}").len() > 2);
+    for text in [format!("{value}"), format!("{value:.2}"), format!("{value:?}")] {
+        assert!((1..600).contains(&text.len()), "{text}");
+    }
 }
 
 #[track_caller]

@@ -7,7 +7,8 @@ use crate::common::*;
 use crate::design::*;
 use crate::laws::*;
 
-const SIZES: [usize; 14] = [2, 3, 9, 64, 127, 128, 129, 255, 256, 257, 1025, 4999, 16_391, 70_001];
+const SIZES: [usize; 15] =
+    [2, 3, 9, 17, 64, 127, 128, 223, 224, 256, 257, 1025, 4999, 16_391, 70_001];
 
 pub fn binomial_masses(trials: usize, rate: f64) -> Vec<f64> {
     let law = Binomial::new(rate, trials as u64).unwrap();
@@ -103,7 +104,7 @@ fn a_share_of_ones_is_binomial() -> Outcome {
 #[test]
 fn a_mean_has_its_exact_moments_in_any_strata() {
     for design in [Design::Rows, Design::LargeStrata, Design::TinyStrata] {
-        for (len, shape) in SIZES[3..].iter().flat_map(|&len| SHAPES.map(|shape| (len, shape))) {
+        for (len, shape) in SIZES[4..].iter().flat_map(|&len| SHAPES.map(|shape| (len, shape))) {
             let (rows, n) = (design.rows(shape, len, 3), len as f64);
             let strata = unit_totals(&rows);
             let variance: f64 =

@@ -10,9 +10,10 @@ use crate::laws::*;
 
 const SIZES: [usize; 11] = [9, 63, 64, 65, 255, 256, 257, 1025, 4999, 16_391, 70_001];
 
-/// Sizes of the first group, which call for each way to draw a mask.
-fn splits(len: usize) -> [usize; 7] {
-    [1, len.div_ceil(40), len / 8, len / 4, len * 2 / 5, len / 2, len * 5 / 6]
+/// Sizes of the first group, which call for each way to draw it.
+fn splits(len: usize) -> [usize; 9] {
+    let sparse = |period| len.div_ceil(period);
+    [1, sparse(300), sparse(140), sparse(12), len / 8, len / 4, len * 2 / 5, len / 2, len * 5 / 6]
 }
 
 fn hypergeometric_masses(all: usize, marked: usize, drawn: usize) -> Vec<f64> {
@@ -99,7 +100,7 @@ fn permuted_ones_are_hypergeometric() {
 fn a_permuted_sum_has_its_exact_moments_in_any_strata() {
     for design in [Design::Rows, Design::LargeStrata, Design::TinyStrata] {
         for (len, shape) in [65, 257, 4999].into_iter().flat_map(|n| SHAPES.map(|s| (n, s))) {
-            for period in [2, 3, 7, 23] {
+            for period in [2, 3, 7, 12, 23] {
                 let rows = design.rows(shape, len, 3);
                 let (a, b): (Vec<Row>, Vec<Row>) =
                     rows.iter().partition(|r| r.cluster % period == 0);
