@@ -76,7 +76,7 @@ fn twelve_of_forty_nine() -> Outcome {
 fn exact_tests_of_continuous_data_reach_twenty_and_twenty() -> Outcome {
     // Each value is over the sum of all before it, so subset sums are in the order of binary numbers.
     let powers: Vec<f64> = (0..40).map(|k| 1.7 * 2f64.powi(k) + f64::from(k).sin() / 4.0).collect();
-    let in_a = |k: usize| k % 4 == 0 || k % 4 == 3;
+    let in_a = |k: usize| matches!(k % 4, 0 | 3);
     let side = |wanted| Vec::from_iter((0..40).filter(|&k| in_a(k) == wanted).map(|k| powers[k]));
     let ways = |n: usize, k: usize| statrs::function::factorial::binomial(n as u64, k as u64);
     let smaller: f64 = (0..40).filter(|&k| in_a(k)).zip(1..).map(|(k, place)| ways(k, place)).sum();
