@@ -60,7 +60,7 @@ impl Level {
         let window = sorted_ranks(values, first, at[2].next_rank().max(first + 1));
         let [low, value, high] = at.map(|position| position.read(|rank| window[rank - first]));
         let error = if window.len() == 2 { window[1] - window[0] } else { high / 2.0 - low / 2.0 };
-        End { value, error: if error.is_nan() { f64::INFINITY } else { error } }
+        End { value, error }
     }
 }
 
@@ -214,5 +214,7 @@ fn finish([low, high]: [End; 2], level: f64) -> Result<Interval, Error> {
     if !(low.value.is_finite() && high.value.is_finite()) {
         return Err(Error::InfiniteEndpoint);
     }
-    Ok(Interval::simulated(low.value.min(high.value), high.value, level, [low.error, high.error]))
+    // Infinite replicates, or distances that overflow, leave an error unbounded.
+    let errors = [low, high].map(|end| if end.error.is_nan() { f64::INFINITY } else { end.error });
+    Ok(Interval::simulated(low.value.min(high.value), high.value, level, errors))
 }
