@@ -39,9 +39,9 @@ fn experiment(Args { users, sampling }: Args) -> common::Result {
     println!("Simulated data: {users} users an arm. In truth the treatment lifts conversion and");
     println!("revenue by 3% and latency by 1%, and leaves clicks per view alone.\n");
     let mut rng = Stream::new(sampling.seed);
-    let treated: Vec<_> = (0..users).map(|_| simulate(1.03, 1.01, &mut rng)).collect();
-    let control: Vec<_> = (0..users).map(|_| simulate(1.0, 1.0, &mut rng)).collect();
-    let arms = TwoSample::new(&treated, &control);
+    let mut arm =
+        |conversion, latency| (0..users).map(|_| simulate(conversion, latency, &mut rng)).collect();
+    let arms = TwoSample::from([arm(1.03, 1.01), arm(1.0, 1.0)]);
 
     let click_rate = from_means(|u: &User| [u.clicks, u.views], |[clicks, views]| clicks / views);
     let metrics = [

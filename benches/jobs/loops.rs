@@ -72,8 +72,7 @@ impl Hand {
         for i in 0..count {
             let j = i + rng.below(rows.len() - i);
             let chosen = rows[j];
-            rows[j] = rows[i];
-            rows[i] = chosen;
+            rows.swap(i, j);
             sums.iter_mut().zip(terms(i, chosen)).for_each(|(sum, term)| *sum += term);
         }
         *self = rng;

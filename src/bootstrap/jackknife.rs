@@ -169,8 +169,9 @@ pub(super) fn of_formulas(
                 share,
                 |LeftOut { leaves, strata, copies }| {
                     let len = strata.last().map_or(0, |(_, entries)| entries.end);
-                    for (track, formula) in formulas.iter().enumerate() {
-                        let values = formula.evaluate(leaves, len).deviations;
+                    for (track, series) in Formula::evaluate_all(formulas, leaves, len).enumerate()
+                    {
+                        let values = series.deviations;
                         for (stratum, entries) in strata {
                             let copies = copies.map(|copies| &copies[entries.clone()]);
                             influences[track].add(

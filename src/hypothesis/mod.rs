@@ -2,6 +2,7 @@
 
 mod adjust;
 mod closed_form;
+mod find;
 mod histogram;
 mod plain;
 mod result;

@@ -47,12 +47,14 @@ impl Columns for Taken<'_> {
 }
 
 impl<'a> Rearranged<'a> {
-    /// `None` if sums of squares would lose too many digits on this data.
+    /// `None` if sums of squares would lose too many digits on this data, or if the groups are so
+    /// many that a pass for each is slower than one shuffle.
     pub fn partition(
         read: &'a Read<'a>,
         recipe: &Recipe,
         partition: &'a Partition,
     ) -> Option<Self> {
+        (partition.groups <= 32).then_some(())?;
         Rearranged::new(read, recipe, &recipe.sizes, &partition.units, Some(partition))
     }
 

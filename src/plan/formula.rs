@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::{Inexact, Series};
+use crate::kernel::lanes::{zip, zip_into};
+
 const FEW_ROUNDINGS: f64 = 4.0 * f64::EPSILON;
 
+/// Writes its outputs one after another, each for all the replicates in the argument columns.
 type Function<'e> = Arc<dyn Fn(&[&[f64]], &mut [f64]) + Send + Sync + 'e>;
 
 #[derive(Clone)]
@@ -12,66 +16,30 @@ pub(crate) enum Formula<'e> {
     Leaf(usize),
     /// Kept apart from `Apply` so that large offsets cancel exactly, and so that sums are known.
     Minus(Box<[Formula<'e>; 2]>),
-    /// A function of the arguments, and the relative error of its own arithmetic.
-    Apply(Function<'e>, Vec<Formula<'e>>, f64),
+    Apply(Call<'e>),
 }
 
-/// The values `offset + deviations[i]`. The parts stay apart while that keeps digits.
-#[derive(Debug, Clone)]
-pub(crate) struct Series<'a> {
-    pub offset: f64,
-    pub deviations: Cow<'a, [f64]>,
+/// One output of a function of some arguments.
+#[derive(Clone)]
+pub(crate) struct Call<'e> {
+    function: Function<'e>,
+    arguments: Vec<Formula<'e>>,
+    outputs: usize,
+    output: usize,
+    /// The relative error of the function's own arithmetic.
+    rounding: f64,
 }
 
-impl<'a> Series<'a> {
-    pub fn new(offset: f64, deviations: Vec<f64>) -> Self {
-        Series { offset, deviations: Cow::Owned(deviations) }
-    }
-
-    /// Places for leaves that are yet to be written.
-    pub fn blanks(count: usize) -> Vec<Self> {
-        vec![Series::new(0.0, Vec::new()); count]
-    }
-
-    pub fn values(self) -> Cow<'a, [f64]> {
-        if self.offset == 0.0 {
-            return self.deviations;
-        }
-        let mut values = self.deviations.into_owned();
-        values.iter_mut().for_each(|value| *value += self.offset);
-        Cow::Owned(values)
-    }
-}
-
-/// The value `offset + deviation`, and how far rounding may have taken it from its value on paper.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Inexact {
-    pub offset: f64,
-    pub deviation: f64,
-    pub error: f64,
-}
-
-impl Inexact {
-    pub fn value(self) -> f64 {
-        self.offset + self.deviation
-    }
-
-    /// `direct`, the statistic's own figure, unless it lost digits that this one kept.
-    pub fn reconcile(self, direct: f64, tolerance: f64) -> f64 {
-        let is_off = (direct - self.value()).abs() > tolerance / 2.0;
-        if is_off && self.value().is_finite() { self.value() } else { direct }
-    }
-
-    /// As one number, which adds a rounding.
-    pub fn joined(self) -> Inexact {
-        let error = self.error + f64::EPSILON * self.value().abs();
-        Inexact { offset: 0.0, deviation: self.value(), error }
-    }
-}
+/// All outputs of the calls made so far, by function and leaves.
+type Calls = Vec<((*const (), Vec<usize>), Vec<f64>)>;
 
 impl<'e> Formula<'e> {
     pub fn minus(a: Self, b: Self) -> Self {
         Formula::Minus(Box::new([a, b]))
+    }
+
+    fn call(function: Function<'e>, arguments: Vec<Self>, outputs: usize, output: usize) -> Self {
+        Formula::Apply(Call { function, arguments, outputs, output, rounding: FEW_ROUNDINGS })
     }
 
     pub fn apply<const K: usize>(
@@ -79,39 +47,52 @@ impl<'e> Formula<'e> {
         f: impl Fn([f64; K]) -> f64 + Send + Sync + 'e,
     ) -> Self {
         let function = move |columns: &[&[f64]], out: &mut [f64]| {
-            let columns: [&[f64]; K] = std::array::from_fn(|k| &columns[k][..out.len()]);
-            for (i, out) in out.iter_mut().enumerate() {
-                *out = f(std::array::from_fn(|k| columns[k][i]));
-            }
+            zip_into(std::array::from_fn(|k| columns[k]), out, &f)
         };
-        Formula::Apply(Arc::new(function), arguments.into(), FEW_ROUNDINGS)
+        Formula::call(Arc::new(function), arguments.into(), 1, 0)
     }
 
-    /// As `apply`, for a number of arguments known only at run time.
-    pub fn apply_many(arguments: Vec<Self>, f: impl Fn(&[f64]) -> f64 + Send + Sync + 'e) -> Self {
-        let function = move |columns: &[&[f64]], out: &mut [f64]| {
-            let mut point = vec![0.0; columns.len()];
-            for (i, out) in out.iter_mut().enumerate() {
+    /// A formula for each output of `f`, which takes a point and a place for its outputs. The
+    /// number of arguments may be known only at run time.
+    pub fn apply_many(
+        arguments: Vec<Self>,
+        outputs: usize,
+        f: impl Fn(&[f64], &mut [f64]) + Send + Sync + 'e,
+    ) -> Vec<Self> {
+        let function: Function = Arc::new(move |columns: &[&[f64]], out: &mut [f64]| {
+            let len = out.len() / outputs;
+            let (mut point, mut values) = (vec![0.0; columns.len()], vec![0.0; outputs]);
+            for i in 0..len {
                 point.iter_mut().zip(columns).for_each(|(x, column)| *x = column[i]);
-                *out = f(&point);
+                f(&point, &mut values);
+                values
+                    .iter()
+                    .enumerate()
+                    .for_each(|(output, &value)| out[output * len + i] = value);
             }
-        };
-        Formula::Apply(Arc::new(function), arguments, FEW_ROUNDINGS)
+        });
+        (0..outputs)
+            .map(|output| Formula::call(function.clone(), arguments.clone(), outputs, output))
+            .collect()
     }
 
-    /// Marks a function whose own arithmetic is good only to this relative error.
-    pub fn rounded_to(mut self, relative_error: f64) -> Self {
-        if let Formula::Apply(.., error) = &mut self {
-            *error = relative_error;
+    /// One output of a function with its own relative error.
+    pub fn apply_roughly(
+        arguments: Vec<Self>,
+        rounding: f64,
+        f: impl Fn(&[f64]) -> f64 + Send + Sync + 'e,
+    ) -> Self {
+        match Formula::apply_many(arguments, 1, move |point, out| out[0] = f(point)).remove(0) {
+            Formula::Apply(call) => Formula::Apply(Call { rounding, ..call }),
+            other => other,
         }
-        self
     }
 
     pub fn shift_leaves(&mut self, by: usize) {
         match self {
             Formula::Leaf(leaf) => *leaf += by,
             Formula::Minus(sides) => sides.iter_mut().for_each(|side| side.shift_leaves(by)),
-            Formula::Apply(_, arguments, _) => {
+            Formula::Apply(Call { arguments, .. }) => {
                 arguments.iter_mut().for_each(|a| a.shift_leaves(by))
             }
         }
@@ -121,7 +102,9 @@ impl<'e> Formula<'e> {
         match self {
             Formula::Leaf(leaf) => vec![*leaf],
             Formula::Minus(sides) => sides.iter().flat_map(Formula::leaves).collect(),
-            Formula::Apply(_, arguments, _) => arguments.iter().flat_map(Formula::leaves).collect(),
+            Formula::Apply(Call { arguments, .. }) => {
+                arguments.iter().flat_map(Formula::leaves).collect()
+            }
         }
     }
 
@@ -138,23 +121,40 @@ impl<'e> Formula<'e> {
         }
     }
 
-    pub fn evaluate<'a>(&self, leaves: &'a [Series], len: usize) -> Series<'a> {
+    /// Each formula on the first `len` replicates of the leaves.
+    pub fn evaluate_all<'a>(
+        formulas: &[Self],
+        leaves: &'a [Series],
+        len: usize,
+    ) -> impl Iterator<Item = Series<'a>> {
+        let mut calls = Calls::new();
+        formulas.iter().map(move |formula| formula.evaluate(leaves, len, &mut calls))
+    }
+
+    fn evaluate<'a>(&self, leaves: &'a [Series], len: usize, calls: &mut Calls) -> Series<'a> {
         match self {
             Formula::Leaf(leaf) => {
                 let Series { offset, deviations } = &leaves[*leaf];
                 Series { offset: *offset, deviations: Cow::Borrowed(&deviations[..len]) }
             }
             Formula::Minus(sides) => {
-                let [a, b] = sides.each_ref().map(|side| side.evaluate(leaves, len));
-                let differences = a.deviations.iter().zip(&*b.deviations).map(|(a, b)| a - b);
-                Series::new(a.offset - b.offset, differences.collect())
+                let [a, b] = sides.each_ref().map(|side| side.evaluate(leaves, len, calls));
+                Series::new(
+                    a.offset - b.offset,
+                    zip([&a.deviations, &b.deviations], |[a, b]| a - b),
+                )
             }
-            Formula::Apply(function, arguments, _) => {
-                let columns: Vec<_> =
-                    arguments.iter().map(|a| a.evaluate(leaves, len).values()).collect();
-                let mut out = vec![0.0; len];
-                function(&columns.iter().map(|c| &c[..]).collect::<Vec<_>>(), &mut out);
-                Series::new(0.0, out)
+            Formula::Apply(call) if call.outputs == 1 => {
+                Series::new(0.0, call.run(leaves, len, calls))
+            }
+            Formula::Apply(call) => {
+                let key = (Arc::as_ptr(&call.function).cast(), self.leaves());
+                let made = calls.iter().position(|(made, _)| *made == key).unwrap_or_else(|| {
+                    let outputs = call.run(leaves, len, calls);
+                    calls.push((key, outputs));
+                    calls.len() - 1
+                });
+                Series::new(0.0, calls[made].1[call.output * len..][..len].to_vec())
             }
         }
     }
@@ -162,9 +162,9 @@ impl<'e> Formula<'e> {
     /// Fills a chunk of replicates with the values of each formula in turn.
     pub fn write_all(formulas: &[Self], leaves: &[Series], chunk: &mut [f64]) {
         let len = chunk.len() / formulas.len();
-        for (formula, out) in formulas.iter().zip(chunk.chunks_mut(len)) {
-            let Series { offset, deviations } = formula.evaluate(leaves, len);
-            out.iter_mut().zip(&*deviations).for_each(|(out, deviation)| *out = offset + deviation);
+        for (series, out) in Formula::evaluate_all(formulas, leaves, len).zip(chunk.chunks_mut(len))
+        {
+            zip_into([&series.deviations], out, |[deviation]| series.offset + deviation);
         }
     }
 
@@ -178,17 +178,17 @@ impl<'e> Formula<'e> {
                 let error = a.error + b.error + FEW_ROUNDINGS * (offset.abs() + deviation.abs());
                 Inexact { offset, deviation, error }
             }
-            Formula::Apply(function, arguments, relative_error) => {
+            Formula::Apply(Call { function, arguments, outputs, output, rounding }) => {
                 let arguments: Vec<_> =
                     arguments.iter().map(|a| a.propagate(leaves).joined()).collect();
                 let mut point: Vec<f64> = arguments.iter().map(|a| a.value()).collect();
                 let at = |point: &[f64]| {
-                    let mut out = [0.0];
+                    let mut out = vec![0.0; *outputs];
                     function(&point.chunks(1).collect::<Vec<_>>(), &mut out);
-                    out[0]
+                    out[*output]
                 };
                 let value = at(&point);
-                let mut error = relative_error * value.abs();
+                let mut error = rounding * value.abs();
                 for (k, argument) in arguments.iter().enumerate() {
                     point[k] += argument.error;
                     // A nudge may leave the function's domain, which says nothing of rounding.
@@ -199,5 +199,15 @@ impl<'e> Formula<'e> {
                 Inexact { offset: 0.0, deviation: value, error }
             }
         }
+    }
+}
+
+impl Call<'_> {
+    fn run(&self, leaves: &[Series], len: usize, calls: &mut Calls) -> Vec<f64> {
+        let columns: Vec<_> =
+            self.arguments.iter().map(|a| a.evaluate(leaves, len, calls).values()).collect();
+        let mut out = vec![0.0; self.outputs * len];
+        (self.function)(&columns.iter().map(|column| &column[..]).collect::<Vec<_>>(), &mut out);
+        out
     }
 }

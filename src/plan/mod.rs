@@ -6,11 +6,13 @@
 mod alternative;
 mod draw;
 mod formula;
+mod values;
 
 pub use alternative::Alternative;
 pub use draw::Draw;
 pub(crate) use draw::{Partition, Resampling, Units, runs_of};
-pub(crate) use formula::{Formula, Inexact, Series};
+pub(crate) use formula::Formula;
+pub(crate) use values::{Inexact, Series};
 
 /// An argument that users cannot name, which keeps a provided trait method from being overridden.
 #[derive(Debug, Clone, Copy)]
@@ -125,6 +127,8 @@ pub(crate) struct Recipe<'e> {
     pub leaves: Vec<Leaf>,
     pub slots: Vec<Slot<'e>>,
     pub known: Option<Known>,
+    /// A cheaper recipe on the same columns that holds while rows only trade samples.
+    pub permuted: Option<Box<Recipe<'e>>>,
 }
 
 impl<'e> Recipe<'e> {
@@ -147,7 +151,14 @@ pub struct Plan<'e, D: ?Sized> {
 
 impl<'e, D: ?Sized> Plan<'e, D> {
     pub(crate) fn new(sizes: Vec<usize>) -> Self {
-        let recipe = Recipe { sizes, epsilons: vec![], leaves: vec![], slots: vec![], known: None };
+        let recipe = Recipe {
+            sizes,
+            epsilons: vec![],
+            leaves: vec![],
+            slots: vec![],
+            known: None,
+            permuted: None,
+        };
         Plan { readers: vec![], recipe }
     }
 
@@ -179,7 +190,7 @@ impl<'e, D: ?Sized> Plan<'e, D> {
         adapt: impl Fn(Reader<'e, D>) -> Reader<'e, E>,
     ) -> Plan<'e, E> {
         let readers = self.readers.into_iter().map(adapt).collect();
-        Plan { readers, recipe: Recipe { sizes, known: None, ..self.recipe } }
+        Plan { readers, recipe: Recipe { sizes, known: None, permuted: None, ..self.recipe } }
     }
 
     /// Takes over the columns and leaves of `other`, and returns its slots in terms of them.

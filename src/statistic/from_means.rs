@@ -69,10 +69,13 @@ where
             let column = plan.column(X::EPSILON, reader(move |row| (self.terms)(row)[k].real()));
             plan.leaf(0, Summary::Mean(column))
         });
-        (0..width).fold(plan, |plan, output| {
-            let finish = move |means| (self.finish)(means).values()[output];
-            plan.with(Slot::new(Some(Formula::apply(means.clone(), finish))))
-        })
+        let formulas = match width {
+            1 => vec![Formula::apply(means, |means| (self.finish)(means).values()[0])],
+            _ => Formula::apply_many(means.into(), width, |means, out| {
+                out.copy_from_slice((self.finish)(array::from_fn(|k| means[k])).values());
+            }),
+        };
+        formulas.into_iter().fold(plan, |plan, formula| plan.with(Slot::new(Some(formula))))
     }
 }
 
@@ -142,12 +145,12 @@ where
         let summaries = (0..K).map(Summary::Mean).chain((0..K).map(Summary::StdDev)).chain(pairs);
         let leaves =
             summaries.chain([Summary::Size]).map(|summary| plan.leaf(0, summary)).collect();
-        let error = Formula::apply_many(leaves, |leaves| {
+        let error = Formula::apply_roughly(leaves, 1e-9, |leaves| {
             let correlation = |j: usize, k: usize| leaves[2 * K + j * (j - 1) / 2 + k];
             let [means, std_devs] = [0, K].map(|first| array::from_fn(|k| leaves[first + k]));
             delta_error(&self.finish, means, std_devs, correlation, leaves[leaves.len() - 1])
         });
-        plan.recipe.slots[0].companion = Some(error.rounded_to(1e-9));
+        plan.recipe.slots[0].companion = Some(error);
         plan
     }
 }

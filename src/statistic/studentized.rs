@@ -124,7 +124,7 @@ impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
 
     fn plan<'e>(&'e self, data: &'e D, _: Seal) -> Plan<'e, D> {
         let mut plan = self.0.plan_with_error(data);
-        plan.recipe.known = None;
+        (plan.recipe.known, plan.recipe.permuted) = (None, None);
         let slot = &mut plan.recipe.slots[0];
         (slot.role, slot.tail, slot.may_be_infinite) =
             (Role::Studentized, self.alternative(), true);

@@ -8,7 +8,7 @@ use crate::common::*;
 fn a_test_names_its_tail_and_its_null() -> Outcome {
     let ab = TwoSample::new(&[5, 6, 8], &[1, 2]);
     let test = HypothesisTest::new(&ab, Permutation).alternative(Alternative::Greater);
-    let text = "observed 4.833, p = 0.1000 (upper tail, exact); null: same distribution";
+    let text = "observed 4.833, p = 0.1 (upper tail, exact); null: same distribution";
     assert_eq!(test.run(Difference(Mean))?.to_string(), text);
     assert!(format!("{:.1}", test.run(Difference(Mean))?).starts_with("observed 4.8,"));
     let text = HypothesisTest::new(&[2.0; 40], SignFlip).resamples(999).run_fn(mean)?.to_string();
