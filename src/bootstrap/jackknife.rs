@@ -7,7 +7,7 @@ use super::replicates::Replicates;
 use crate::Error;
 use crate::engine::{self, Job, Settings};
 use crate::kernel::lanes::sum_by;
-use crate::kernel::picks::shuffle;
+use crate::kernel::shuffle::shuffle;
 use crate::kernel::{LeftOut, Resampler};
 use crate::plan::{Formula, Inexact, Resampling};
 use crate::rng::{Purpose, Stream};
@@ -158,10 +158,10 @@ pub(super) fn of_formulas(
     // A block over half the series is the only unit, and leaving it out leaves no rows.
     let samples = schemes.iter().enumerate().filter(|(_, scheme)| scheme.units.count() > 1);
     let shares = samples.flat_map(|(sample, scheme)| {
-        Resampler::shares(scheme.units.count()).map(move |share| (sample, scheme, share))
+        resampler.shares(scheme.units.count()).map(move |share| (sample, scheme, share))
     });
     let shares =
-        engine::map(shares.collect(), 10.0 * resampler.cost(), |(sample, scheme, share)| {
+        engine::map(shares.collect(), 20.0 * resampler.cost(), |(sample, scheme, share)| {
             let mut powers = vec![vec![[0.0; 4]; scheme.units.strata.len()]; formulas.len()];
             resampler.jackknife(
                 sample,

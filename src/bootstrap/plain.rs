@@ -91,7 +91,9 @@ impl<D: Samples + ?Sized, E: Estimator<D>> Plain for Typed<'_, D, E> {
         let mut buffers: Vec<_> = drawers.iter().map(|_| Default::default()).collect();
         self.fill(tracks, chunk, |done, out| {
             for (sample, (drawer, buffers)) in drawers.iter().zip(&mut buffers).enumerate() {
-                self.data.gather(sample, drawer.draw(rng, buffers, len - 1 - done), out);
+                drawer.draw(rng, buffers, len - 1 - done, D::PART, |rows, start, len| {
+                    self.data.gather(sample, rows, start, len, out)
+                });
             }
         })
     }
@@ -106,7 +108,7 @@ impl<D: Samples + ?Sized, E: Estimator<D>> Plain for Typed<'_, D, E> {
         let mut rows = Vec::new();
         self.fill(tracks, chunk, |replicate, out| {
             keep(replicate, &mut rows);
-            self.data.gather(sample, &rows, out);
+            self.data.gather(sample, &rows, 0, rows.len(), out);
         })
     }
 }

@@ -6,6 +6,7 @@ use super::jackknife::Shape;
 use super::refusal::Refusal;
 use crate::histogram::{Atom, Bin, bins};
 use crate::kernel::direct::{mean, std_dev};
+use crate::kernel::lanes::any;
 use crate::print::Rounded;
 
 /// An estimate and its values on the resamples: the source of a standard error and of intervals.
@@ -65,7 +66,9 @@ impl Replicates {
             pivots.retain(|_| values.next().is_some_and(|value| value.is_finite()));
         }
         let all = self.values.len();
-        self.values.retain(|value| value.is_finite());
+        if any(&self.values, |value| !value.is_finite()) {
+            self.values.retain(|value| value.is_finite());
+        }
         self.dropped = all - self.values.len();
     }
 

@@ -117,8 +117,12 @@ view_as_slice!(Vec<T>, &Vec<T>, &[T], Box<[T]>, [T; N] where const N);
 pub trait Samples: Data {
     fn sizes(&self) -> Vec<usize>;
 
-    /// Refills one sample of `out` with the given rows of the same sample.
-    fn gather(&self, sample: usize, rows: &[u32], out: &mut Self::Owned);
+    /// The most rows that `gather` should be given at once, so that their numbers stay in cache.
+    const PART: usize = 2048;
+
+    /// Writes the given rows of one sample to that sample of `out`, from `start` on. It will have
+    /// `len` rows in the end.
+    fn gather(&self, sample: usize, rows: &[u32], start: usize, len: usize, out: &mut Self::Owned);
 }
 
 /// Samples whose rows can be looked at one by one.
@@ -141,9 +145,14 @@ pub trait Grouped: Records + Clone + ToOwned<Owned = Self> {
 }
 
 #[inline]
-pub(crate) fn gather_rows<T: Clone>(from: &[T], rows: &[u32], out: &mut Vec<T>) {
-    out.clear();
-    out.extend(rows.iter().map(|&row| from[row as usize].clone()));
+fn gather_rows<T: Clone>(from: &[T], rows: &[u32], start: usize, len: usize, out: &mut Vec<T>) {
+    out.resize_with(len, || from[0].clone());
+    let copy = |(out, &row): (&mut T, &u32)| out.clone_from(&from[row as usize]);
+    // Eight at a time, or the loop's own branch is the slowest part.
+    let ((outs, last_outs), (rows, last_rows)) =
+        (out[start..][..rows.len()].as_chunks_mut::<8>(), rows.as_chunks::<8>());
+    outs.iter_mut().zip(rows).for_each(|(outs, rows)| outs.iter_mut().zip(rows).for_each(copy));
+    last_outs.iter_mut().zip(last_rows).for_each(copy);
 }
 
 #[diagnostic::do_not_recommend]
@@ -152,7 +161,9 @@ impl<D: Rows> Samples for D {
         vec![self.row_count()]
     }
 
-    fn gather(&self, _: usize, rows: &[u32], out: &mut D::Owned) {
+    const PART: usize = usize::MAX;
+
+    fn gather(&self, _: usize, rows: &[u32], _: usize, _: usize, out: &mut D::Owned) {
         self.select(rows.iter().map(|&row| row as usize), out);
     }
 }
@@ -162,8 +173,8 @@ impl<T: Clone + Sync> Samples for [T] {
         vec![self.len()]
     }
 
-    fn gather(&self, _: usize, rows: &[u32], out: &mut Vec<T>) {
-        gather_rows(self, rows, out);
+    fn gather(&self, _: usize, rows: &[u32], start: usize, len: usize, out: &mut Vec<T>) {
+        gather_rows(self, rows, start, len, out);
     }
 }
 
@@ -188,8 +199,8 @@ macro_rules! grouped_data {
                 self.0.iter().map(Vec::len).collect()
             }
 
-            fn gather(&self, sample: usize, rows: &[u32], out: &mut Self) {
-                gather_rows(&self.0[sample], rows, &mut out.0[sample]);
+            fn gather(&self, sample: usize, rows: &[u32], start: usize, len: usize, out: &mut Self) {
+                gather_rows(&self.0[sample], rows, start, len, &mut out.0[sample]);
             }
         }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::closed_form::Law;
 
-use crate::kernel::lanes::sum_by;
+use crate::kernel::lanes::{any, sum_by};
 use crate::plan::Alternative;
 use crate::print::Rounded;
 
@@ -54,7 +54,9 @@ impl Distribution {
             let mut values = values.iter();
             weights.retain(|_| values.next().is_some_and(|value| !value.is_nan()));
         }
-        values.retain(|value| !value.is_nan());
+        if any(&values, |value| value.is_nan()) {
+            values.retain(|value| !value.is_nan());
+        }
         Distribution { dropped: all - values.len(), values, weights, origin, run }
     }
 

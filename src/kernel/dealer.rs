@@ -6,12 +6,13 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, f64x8, mask64x8, prelude::*, u8x64};
+use rand::Rng;
 
 use super::lanes::vectorized;
-use super::picks::{NO_BYTES, Rejection, Words};
 use super::pool::Columns;
 use super::sums::Sums;
 use super::table::Table;
+use super::words::{NO_BYTES, Rejection, Words};
 use crate::rng::Stream;
 
 /// The replicates in one deal.
@@ -57,8 +58,15 @@ impl Dealer {
         Dealer { table, open, words, reaches, groups }
     }
 
+    /// Deals each of the first `units` to one group, or not, by a fair coin.
+    pub fn by_coins(source: &impl Columns, units: usize) -> Self {
+        let mut table = Table::new(source.width());
+        table.append(source, 0..units);
+        Dealer { table, open: Vec::new(), words: Vec::new(), reaches: Vec::new(), groups: 1 }
+    }
+
     pub fn units(&self) -> usize {
-        self.open.len()
+        self.table.len
     }
 
     pub fn cost(&self) -> f64 {
@@ -68,7 +76,9 @@ impl Dealer {
     /// Sets bit r of `members[group * units + unit]` if the unit joins that group in replicate r.
     pub fn deal(&self, rng: &mut Stream, members: &mut Vec<u64>) {
         members.resize(self.groups * self.units(), 0);
-        if self.units() > 0 {
+        if self.open.is_empty() {
+            members.fill_with(|| rng.next_u64());
+        } else {
             vectorized!(simd => self.deal_with(simd, rng, members));
         }
     }

@@ -4,7 +4,7 @@
 
 use std::array;
 
-use super::lanes::sum_by;
+use super::lanes::{any, sum_by};
 use super::select::isolate;
 pub(crate) use super::select::sorted_ranks;
 
@@ -142,7 +142,7 @@ impl Position {
 }
 
 fn has_order(values: &[f64]) -> bool {
-    !values.is_empty() && !values.iter().fold(false, |found, x| found | x.is_nan())
+    !values.is_empty() && !any(values, |x| x.is_nan())
 }
 
 /// Reorders `values`.

@@ -118,3 +118,10 @@ pub(crate) fn zip<const K: usize>(columns: [&[f64]; K], f: impl Fn([f64; K]) -> 
     zip_into(columns, &mut out, f);
     out
 }
+
+/// Whether `is_odd` holds for any row. It is fast when the answer is no.
+#[inline]
+pub(crate) fn any<T>(rows: &[T], is_odd: impl Fn(&T) -> bool) -> bool {
+    // Without an early exit the test is vectorized.
+    rows.chunks(256).any(|tile| tile.iter().fold(false, |found, row| found | is_odd(row)))
+}

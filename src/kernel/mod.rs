@@ -26,6 +26,7 @@ mod rows;
 mod runs;
 mod sampler;
 mod select;
+pub(crate) mod shuffle;
 mod sparse;
 mod strata;
 mod sums;
@@ -34,6 +35,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 mod ties;
+mod words;
 
 pub(crate) use leave_out::LeftOut;
 pub(crate) use observed::Observed;

@@ -2,8 +2,8 @@
 
 use super::lanes::dot;
 use super::observed::Observed;
-use super::picks::shuffle;
 use super::pool::Columns;
+use super::shuffle::shuffle;
 use super::terms::{Term, Terms};
 use crate::plan::{Series, Summary};
 use crate::rng::Stream;

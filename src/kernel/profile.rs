@@ -6,7 +6,7 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::direct::safe_scale;
 use super::lanes::vectorized;
-use super::pool::{Columns, probes};
+use super::pool::{Columns, map_parts, probes};
 
 /// Binary fractions down to this one were more likely meant than left by rounding.
 const FINEST_EXACT_BIT: f64 = 1.0 / 4096.0;
@@ -32,6 +32,13 @@ pub(super) fn extremes(
     column: usize,
     rows: Range<usize>,
 ) -> [f64; 2] {
+    let parts = map_parts(rows, |part| extremes_of_part(data, column, part));
+    parts.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |all, [min, max]| {
+        [all[0].min(min), all[1].max(max)]
+    })
+}
+
+fn extremes_of_part(data: &(impl Columns + ?Sized), column: usize, rows: Range<usize>) -> [f64; 2] {
     let [mut min, mut max] = [f64::INFINITY, f64::NEG_INFINITY];
     data.for_each_tile(column, rows, |_, tile| {
         let (whole, rest) = tile.as_chunks::<8>();

@@ -69,8 +69,8 @@ impl<'a> Resampler<'a> {
     }
 
     /// The shares into which the jackknife of so many units is split.
-    pub fn shares(units: usize) -> impl Iterator<Item = Share> {
-        let count = units.div_ceil(PART).min(16);
+    pub fn shares(&self, units: usize) -> impl Iterator<Item = Share> + use<> {
+        let count = (units * self.observed.len()).div_ceil(PART).clamp(1, 16);
         (0..count).map(move |number| Share { number, count })
     }
 

@@ -15,7 +15,9 @@ pub(super) const ABREAST: usize = 8;
 struct Band {
     terms: Range<usize>,
     width: usize,
-    values: Vec<f64>,
+    storage: Vec<f64>,
+    /// Where in `storage` the values lie: from a cache line on, so that no unit straddles two.
+    used: Range<usize>,
 }
 
 pub(super) struct Rows {
@@ -28,18 +30,15 @@ type Totals = [[f64; 8]; ABREAST];
 impl Rows {
     pub fn new(source: &impl Columns, units: Range<usize>) -> Self {
         let band = |terms: Range<usize>| {
-            let width = terms.len().next_power_of_two();
-            if width == 1 {
-                return Band { values: source.to_vec(terms.start, units.clone()), terms, width };
-            }
-            let mut values = vec![0.0; units.len() * width];
+            let mut band = Band::zeros(terms.clone(), units.len());
+            let (width, values) = (band.width, band.values_mut());
             for (place, term) in terms.clone().enumerate() {
                 source.for_each_tile(term, units.clone(), |start, tile| {
                     let rows = values[(start - units.start) * width..].chunks_exact_mut(width);
                     rows.zip(tile).for_each(|(row, &value)| row[place] = value);
                 });
             }
-            Band { terms, width, values }
+            band
         };
         Rows { bands: super::pool::tiles(0..source.width(), 8).map(band).collect() }
     }
@@ -53,7 +52,7 @@ impl Rows {
     pub fn sequences(&self, size: usize, length: u32) -> Rows {
         let band = |band: &Band| {
             let mut values = Vec::new();
-            for stratum in band.values.chunks(size * band.width) {
+            for stratum in band.values().chunks(size * band.width) {
                 let first = values.len();
                 values.extend_from_slice(stratum);
                 for _ in 1..length {
@@ -63,7 +62,9 @@ impl Rows {
                     }
                 }
             }
-            Band { values, terms: band.terms.clone(), width: band.width }
+            let mut sequences = Band::zeros(band.terms.clone(), values.len() / band.width);
+            sequences.values_mut().copy_from_slice(&values);
+            sequences
         };
         Rows { bands: self.bands.iter().map(band).collect() }
     }
@@ -93,11 +94,11 @@ impl Rows {
     pub fn add_list(&self, list: &[u32], sums: &mut Sums, replicate: usize) {
         let (whole, rest) = list.as_chunks();
         for band in &self.bands {
-            let units = band.values.len() / band.width;
+            let units = band.used.len() / band.width;
             let totals = band.gather(0..units, units, whole, whole.len().max(1));
             for (place, term) in band.terms.clone().enumerate() {
                 let total = super::lanes::total(std::array::from_fn(|lane| totals[lane][place]));
-                let value = |&unit: &u32| band.values[unit as usize * band.width + place];
+                let value = |&unit: &u32| band.values()[unit as usize * band.width + place];
                 sums.row_mut(term)[replicate] += rest.iter().map(value).fold(total, |a, b| a + b);
             }
         }
@@ -105,6 +106,21 @@ impl Rows {
 }
 
 impl Band {
+    fn zeros(terms: Range<usize>, units: usize) -> Self {
+        let width = terms.len().next_power_of_two();
+        let storage = vec![0.0; units * width + 8];
+        let start = storage.as_ptr().align_offset(64).min(8);
+        Band { terms, width, storage, used: start..start + units * width }
+    }
+
+    #[inline(always)]
+    fn values(&self) -> &[f64] {
+        &self.storage[self.used.clone()]
+    }
+
+    fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.storage[self.used.clone()]
+    }
     #[inline(always)]
     fn gather(
         &self,
@@ -113,7 +129,7 @@ impl Band {
         picks: &[[u32; ABREAST]],
         draws: usize,
     ) -> Totals {
-        let values = &self.values[units.start * self.width..units.end * self.width];
+        let values = &self.values()[units.start * self.width..units.end * self.width];
         match self.width {
             1 => gather_narrow::<1>(values, size, picks, draws),
             2 => gather_narrow::<2>(values, size, picks, draws),

@@ -52,12 +52,17 @@ impl Rearranged<'_> {
             .peekable();
         let small =
             std::iter::from_fn(|| strata.next_if(|(units, _)| units.len() <= LARGEST_DEALT));
-        let dealer =
-            Dealer::new(&source, groups, small.map(|(units, shares)| (units.len(), shares)));
+        let dealer = match self.partition {
+            None => Dealer::by_coins(&source, if units <= LARGEST_DEALT { units } else { 0 }),
+            Some(_) => {
+                Dealer::new(&source, groups, small.map(|(units, shares)| (units.len(), shares)))
+            }
+        };
 
         let (find_ties, mut table) =
             (groups == 1 && !self.terms.has_walks(), Table::new(source.width()));
         let large: Vec<Stratum> = match self.partition {
+            None if dealer.units() > 0 => Vec::new(),
             None => vec![Stratum::new(&source, 0..units, None, find_ties, &mut table)],
             Some(_) => strata
                 .map(|(units, shares)| {

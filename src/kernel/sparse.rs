@@ -8,9 +8,10 @@ use fearless_simd::{Simd, prelude::*, u32x16};
 
 use super::byte_law::{ByteLaw, Draws};
 use super::lanes::vectorized;
-use super::picks::{Picks, Radix, shuffle_tail};
+use super::picks::{Picks, Radix};
 use super::pool::Columns;
 use super::rows::{ABREAST, Rows};
+use super::shuffle::shuffle_tail;
 use super::sums::Sums;
 use crate::rng::Stream;
 

@@ -107,20 +107,22 @@ impl Table {
     }
 
     pub fn append(&mut self, source: &impl Columns, units: Range<usize>) {
+        let (work_ns, mut parts) = ((units.len() * self.columns.len()) as f64, Vec::new());
         for (number, column) in self.columns.iter_mut().enumerate() {
             // Zeroed memory is free until it is touched, so threads can share the cost of that too.
             if column.is_empty() {
                 *column = vec![0.0; units.len() + 8];
             }
             column.resize(self.len + units.len(), 0.0);
-            let parts = units.clone().step_by(PART).zip(column[self.len..].chunks_mut(PART));
-            engine::map(parts.collect(), units.len() as f64, |(start, part)| {
-                (start..)
-                    .step_by(TILE)
-                    .zip(part.chunks_mut(TILE))
-                    .for_each(|(start, tile)| source.read(number, start, tile));
-            });
+            let starts = units.clone().step_by(PART);
+            parts
+                .extend(starts.zip(column[self.len..].chunks_mut(PART)).map(|part| (number, part)));
         }
+        engine::map(parts, work_ns, |(number, (start, part))| {
+            for (start, tile) in (start..).step_by(TILE).zip(part.chunks_mut(TILE)) {
+                source.read(number, start, tile);
+            }
+        });
         self.len += units.len();
     }
 

@@ -2,7 +2,7 @@
 
 use super::{NullModel, next_order};
 use crate::Error;
-use crate::kernel::picks::shuffle;
+use crate::kernel::shuffle::shuffle;
 use crate::plan::{Draw, Seal};
 use crate::rng::Stream;
 

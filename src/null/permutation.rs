@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{NullModel, choose, next_order};
 use crate::Error;
 use crate::data::Grouped;
-use crate::kernel::picks::shuffle;
+use crate::kernel::shuffle::shuffle;
 use crate::plan::{Draw, Partition, Seal};
 use crate::rng::Stream;
 use crate::scheme::Keys;

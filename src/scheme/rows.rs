@@ -39,13 +39,29 @@ impl<'a> RowDrawer<'a> {
         drawer
     }
 
-    /// `repeats` more resamples will follow with these buffers.
-    pub fn draw<'s>(
+    /// Hands `take` the rows, where they start in the resample, and its length. Independent rows
+    /// come `part` at a time. `repeats` more resamples will follow with these buffers.
+    #[inline]
+    pub fn draw(
         &self,
         rng: &mut Stream,
-        (picks, rows): &'s mut (Picks, Vec<u32>),
+        (picks, rows): &mut (Picks, Vec<u32>),
         repeats: usize,
-    ) -> &'s [u32] {
+        part: usize,
+        mut take: impl FnMut(&[u32], usize, usize),
+    ) {
+        if self.scheme.units.unit_of.is_some() {
+            self.draw_units(rng, picks, rows, repeats);
+            return take(rows, 0, rows.len());
+        }
+        let n = self.scheme.units.rows;
+        for start in (0..n).step_by(part) {
+            let ahead = if n < part { n * repeats } else { 0 };
+            take(picks.take(rng, &self.runs[0].2, part.min(n - start), ahead), start, n);
+        }
+    }
+
+    fn draw_units(&self, rng: &mut Stream, picks: &mut Picks, rows: &mut Vec<u32>, repeats: usize) {
         let (n, radix) = (self.scheme.units.rows, &self.runs[0].2);
         rows.clear();
         if let Some(length) = self.scheme.block {
@@ -55,10 +71,7 @@ impl<'a> RowDrawer<'a> {
                 rows.extend(start..end.min(n) as u32);
                 rows.extend(0..end.saturating_sub(n) as u32);
             }
-            return &rows[..n];
-        }
-        if self.members.is_empty() {
-            return picks.take(rng, radix, n, n * repeats);
+            return rows.truncate(n);
         }
         for (units, size, radix) in &self.runs {
             let ahead = if self.runs.len() == 1 { units.len() * repeats } else { 0 };
@@ -74,6 +87,5 @@ impl<'a> RowDrawer<'a> {
                 }
             }
         }
-        rows
     }
 }

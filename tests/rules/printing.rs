@@ -15,7 +15,7 @@ fn a_test_names_its_tail_and_its_null() -> Outcome {
     let error = "999 resamples, Monte Carlo error 0.0020";
     assert_eq!(
         text,
-        format!("observed 2, p = 0.002000 (two-sided, {error}); null: symmetric about 0")
+        format!("observed 2, p = 0.002 (two-sided, {error}); null: symmetric about 0")
     );
     let text =
         HypothesisTest::new(&Count::new(100, 100)?, SuccessRate(0.5)).run(Successes)?.to_string();
