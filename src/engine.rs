@@ -37,9 +37,11 @@ impl Default for Settings<'_> {
 }
 
 impl Settings<'_> {
-    pub fn check(&self, name: &'static str) -> Result<(), Error> {
-        let in_range = (2..=MAX_RESAMPLES).contains(&self.resamples);
-        Error::require(in_range, name, self.resamples as f64, "from 2 to 1e8").map(drop)
+    /// `least` is 2 where a spread is to be taken, and otherwise 1.
+    pub fn check(&self, name: &'static str, least: usize) -> Result<(), Error> {
+        let in_range = (least..=MAX_RESAMPLES).contains(&self.resamples);
+        let expected = if least == 1 { "from 1 to 1e8" } else { "from 2 to 1e8" };
+        Error::require(in_range, name, self.resamples as f64, expected).map(drop)
     }
 
     pub fn debug(&self, driver: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {

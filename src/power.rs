@@ -58,7 +58,7 @@ impl Power {
             "above 0 and at most 0.5, such as 0.05",
         )?;
         let settings = Settings { resamples: studies, seed, ..Settings::default() };
-        settings.check("the number of studies")?;
+        settings.check("the number of studies", 2)?;
         Ok(settings)
     }
 

@@ -19,7 +19,7 @@ pub(super) fn run<D: Samples + ?Sized, E: Estimator<D>>(
     scheme: &Scheme<D>,
     estimator: &E,
 ) -> Result<Vec<Replicates>, Error> {
-    settings.check("the number of resamples")?;
+    settings.check("the number of resamples", 2)?;
     let sizes = data.sizes();
     Error::require(!sizes.is_empty(), "the number of groups", 0.0, "at least 1")?;
     sizes

@@ -87,7 +87,7 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
         self
     }
 
-    /// The number of simulated data sets, from 2 to 10<sup>8</sup>. The default is 9,999. An exact
+    /// The number of simulated data sets, from 1 to 10<sup>8</sup>. The default is 9,999. An exact
     /// test has no use for it.
     pub fn resamples(mut self, resamples: usize) -> Self {
         self.options.settings.resamples = resamples;

@@ -20,7 +20,7 @@ pub(super) fn run<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
     options: &Options,
     statistic: &S,
 ) -> Result<Vec<TestResult>, Error> {
-    options.settings.check("the number of resamples")?;
+    options.settings.check("the number of resamples", 1)?;
     null.check(data)?;
     statistic.validate(data)?;
     let (observed, plan) = (statistic.evaluate(data), statistic.test_plan(data, Seal));

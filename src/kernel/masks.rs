@@ -248,3 +248,22 @@ pub(super) struct Masks<'a> {
     pub chosen: &'a mut Weights,
     pub taken: Option<&'a Weights>,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A slip of one unit in a cell moves a p-value too little for a statistical test to see.
+    #[test]
+    fn a_correction_never_overfills_or_overdraws_a_cell() {
+        let values = [[1.0; 300], [2.0; 300]].concat();
+        let source = Table { len: values.len(), columns: vec![values] };
+        let stratum = Stratum::new(&source, 0..600, Some(&[300]), true, &mut Table::new(1));
+        let (mut rng, mut scratch) = (Stream::new(0), Scratch::default());
+        for (wanted, counts) in [(599, [300, 299]), (1, [1, 0])].repeat(100) {
+            scratch.cell_counts = vec![300, 0];
+            stratum.correct(wanted, &mut rng, &mut scratch, &mut [], |_| 0xFF, 0);
+            assert_eq!(scratch.cell_counts, counts);
+        }
+    }
+}
