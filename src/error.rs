@@ -1,18 +1,20 @@
 //! The crate's one error type.
 
+use crate::print::Brief;
+
 /// Why a question could not be answered. Each message says what to do instead.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A confidence or credibility level is not strictly between 0 and 1.
-    #[error("the level must lie strictly between 0 and 1, not {level}; for 95% write 0.95")]
+    #[error("the level must lie strictly between 0 and 1, not {}; for 95% write 0.95", Brief(*.level))]
     InvalidLevel {
         /// The level given.
         level: f64,
     },
 
     /// A number given as a setting is outside its range.
-    #[error("{name} must be {expected}, not {value}")]
+    #[error("{name} must be {expected}, not {}", Brief(*.value))]
     OutOfRange {
         /// What the number stands for.
         name: &'static str,
@@ -35,7 +37,7 @@ pub enum Error {
 
     /// The data holds NaN or an infinity.
     #[error(
-        "sample {sample} holds {value} at position {position} (both count from 0); drop or replace it"
+        "sample {sample} holds {} at position {position} (both count from 0); drop or replace it", Brief(*.value)
     )]
     NonFiniteData {
         /// Which sample, from 0.
@@ -48,8 +50,8 @@ pub enum Error {
 
     /// The statistic of the observed data is NaN or infinite.
     #[error(
-        "the statistic is {value} on the observed data; look for missing values, a constant \
-         column, a zero denominator or overflow"
+        "the statistic is {} on the observed data; look for missing values, a constant \
+         column, a zero denominator or overflow", Brief(*.value)
     )]
     NonFiniteStatistic {
         /// The value it had.
@@ -69,8 +71,9 @@ pub enum Error {
 
     /// The statistic has no value on some resamples.
     #[error(
-        "the statistic is undefined on {undefined} of {resamples} resamples; if they are few, \
-         `drop_undefined()` goes on without them"
+        "the statistic is undefined on {undefined} of {resamples} resamples; look for NaN in \
+         the data. If they are few, `drop_undefined()` goes on without them; for a lift of rare \
+         events, use `BetaBinomial::lift_interval`"
     )]
     UndefinedResamples {
         /// How many had no value.
@@ -80,7 +83,7 @@ pub enum Error {
     },
 
     /// Too few resamples reach into the tails that the level asks about.
-    #[error("a level of {level} needs at least {needed} resamples, not {resamples}")]
+    #[error("a level of {} needs at least {needed} resamples, not {resamples}", Brief(*.level))]
     TooFewResamples {
         /// The resamples there are.
         resamples: usize,
@@ -92,8 +95,8 @@ pub enum Error {
 
     /// Every resample gave the same value.
     #[error(
-        "every resample gave {value}, so resampling cannot tell how uncertain it is; for 0/1 \
-         data use `BetaBinomial`"
+        "every resample gave {}, so resampling cannot tell how uncertain it is; for 0/1 \
+         data use `BetaBinomial`", Brief(*.value)
     )]
     NoVariation {
         /// That value.
@@ -156,8 +159,9 @@ pub enum Error {
 
     /// The default interval is refused: too little data lies beyond a quantile.
     #[error(
-        "an interval for quantile {quantile} needs {needed} units (rows, clusters or blocks) and \
-         sample {sample} has {units}; collect more, or take a quantile nearer the middle"
+        "an interval for a median needs 8 units (rows, clusters or blocks), and for another \
+         quantile 5 beyond it; sample {sample} has {units} in all, too few for quantile {}. \
+         Collect more, or ask about a mean or a quantile further from the ends", Brief(*.quantile)
     )]
     QuantileTooExtreme {
         /// Which sample, from 0.
@@ -166,7 +170,7 @@ pub enum Error {
         quantile: f64,
         /// The units the sample has.
         units: usize,
-        /// The units it needs.
+        /// The units it needs; `u64::MAX` for a minimum or maximum, which no number serves.
         needed: u64,
     },
 
@@ -189,8 +193,8 @@ pub enum Error {
 
     /// The default interval is refused: the replicates do not surround the estimate.
     #[error(
-        "every resample lies on one side of the estimate {estimate}, so the bootstrap does not \
-         mimic this statistic; it may be an extreme, or one that repeated rows distort"
+        "every resample lies on one side of the estimate {}, so the bootstrap does not \
+         mimic this statistic; it may be an extreme, or one that repeated rows distort", Brief(*.estimate)
     )]
     EstimateOutsideReplicates {
         /// The estimate.
@@ -232,6 +236,13 @@ pub enum Error {
         "no stratum holds rows of more than one sample, so nothing can be permuted; check the key"
     )]
     NothingToPermute,
+
+    /// A studentized statistic of clusters shares its test with one that has no such fast path.
+    #[error(
+        "with clusters, a studentized statistic can share a test only with statistics of means; \
+         test closures, quantiles and spreads in a run of their own"
+    )]
+    ClusteredErrorUnavailable,
 
     /// A block length is 0, or not shorter than the series.
     #[error("a block must be at least 1 row and shorter than the series of {rows}, not {length}")]

@@ -48,7 +48,7 @@ pub use plot::Figure;
 pub use power::{Power, PowerEstimate};
 pub use rng::Stream;
 pub use statistic::{
-    ChiSquared, CoefficientOfVariation, Correlation, Difference, FStatistic, FromMeans, Lift, Mean,
-    Median, Of, Quantile, Ratio, StandardError, StdDev, Studentized, Successes, TrimmedMean,
-    Variance, WithStandardError, from_means, ranks, signed_ranks,
+    ChiSquared, CoefficientOfVariation, Correlation, Difference, FStatistic, Lift, Mean, Median,
+    Of, Quantile, Ratio, StandardError, StdDev, Studentized, Successes, TrimmedMean, Variance,
+    WithStandardError, from_means, ranks, signed_ranks,
 };

@@ -14,7 +14,7 @@ use crate::{Error, TestResult};
 /// ```
 /// use rand::RngExt;
 /// use rand_distr::StandardNormal;
-/// use reshuffle::{Power, prelude::*};
+/// use reshuffle::prelude::*;
 ///
 /// // Ten pairs, whose differences are one standard deviation above 0.
 /// let power = Power::new(0.05).run(|rng| {

@@ -3,7 +3,9 @@
 // Data.
 pub use crate::{Count, Groups, TwoSample};
 // Drivers, their settings and their results.
-pub use crate::{Alternative, Bootstrap, HypothesisTest, Interval, Method, Replicates, TestResult};
+pub use crate::{
+    Alternative, Bootstrap, HypothesisTest, Interval, Method, Power, Replicates, TestResult,
+};
 // Statistics.
 pub use crate::{
     ChiSquared, CoefficientOfVariation, Correlation, FStatistic, Mean, Median, Quantile, StdDev,

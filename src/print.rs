@@ -63,3 +63,13 @@ impl fmt::Display for Percent {
         write!(f, "{}%", (self.0 * 1e14).round() / 1e12)
     }
 }
+
+/// A number with all its digits, but without hundreds of zeros.
+pub(crate) struct Brief(pub(crate) f64);
+
+impl fmt::Display for Brief {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_ordinary = self.0 == 0.0 || (1e-6..1e16).contains(&self.0.abs());
+        if is_ordinary { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+    }
+}

@@ -8,7 +8,7 @@ mod two_sample;
 pub use count::Count;
 pub use groups::Groups;
 pub use real::Real;
-pub(crate) use real::{Signed, require_finite};
+pub(crate) use real::{Signed, require_finite, require_resolved};
 pub use two_sample::TwoSample;
 
 use crate::plan::Seal;

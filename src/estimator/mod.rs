@@ -36,8 +36,8 @@ use crate::plan::{Alternative, Part, Plan, Seal};
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
-    note = "`Studentized` takes means and `from_means`; give others a `WithStandardError`",
-    note = "for a closure, call `run_fn` in place of `run`"
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait Estimator<D: ?Sized>: Sync {
     /// `f64`, `[f64; N]` or `Vec<f64>`.
@@ -112,8 +112,8 @@ impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
-    note = "`Studentized` takes means and `from_means`; give others a `WithStandardError`",
-    note = "for a closure, call `run_fn` in place of `run`"
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait TestStatistic<D: ?Sized>: Sync {
     /// `f64`, `[f64; N]` or `Vec<f64>`.

@@ -64,9 +64,9 @@ pub fn benjamini_hochberg(p_values: &[f64]) -> Result<Vec<f64>, Error> {
 /// Westfall and Young's step-down max-T p-values, for the results of one run of several statistics.
 ///
 /// Like [`holm`] it bounds the chance of any false rejection, but it learns from the shared
-/// resamples how the statistics are correlated, and so rejects more. Statistics that are not
-/// [`Studentized`](crate::Studentized) are first put on one scale by their null's mean and standard
-/// deviation. No adjusted p-value is under its test's own.
+/// resamples how the statistics are correlated, and so usually rejects more. Statistics are first put on one
+/// scale by their null's mean and standard deviation, unless they are
+/// [`Studentized`](crate::Studentized) on independent rows. No adjusted p-value is under its test's own.
 ///
 /// ```
 /// # use reshuffle::prelude::*;

@@ -109,9 +109,12 @@ impl Run<'_> {
                 }
             })?;
         }
-        if series[0].is_empty() {
-            return Err(Error::NotEnumerable);
-        }
+        Error::require(
+            !series[0].is_empty(),
+            "the number of outcomes that `enumerate` visits",
+            0.0,
+            "at least 1",
+        )?;
         settings.report(total, total)?;
         let weights = weights.iter().any(|&weight| weight != weights[0]).then_some(weights);
         Ok(Found::Outcomes { series, weights, origin: Origin::Enumerated, by_kernel })

@@ -153,7 +153,8 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     /// - Unfit data: [`Error::TooFewRows`], [`Error::NonFiniteData`], [`Error::NonFiniteStatistic`],
     ///   [`Error::WrongLength`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::MissingCluster`], [`Error::SingleCluster`],
-    ///   [`Error::ClusterSpansStrata`], [`Error::NothingToPermute`].
+    ///   [`Error::ClusterSpansStrata`], [`Error::NothingToPermute`],
+    ///   [`Error::ClusteredErrorUnavailable`].
     /// - After [`exact`](HypothesisTest::exact): [`Error::TooManyArrangements`],
     ///   [`Error::NotEnumerable`].
     /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`].
@@ -210,7 +211,9 @@ impl<'a, D: Grouped, N: Permuting> HypothesisTest<'a, D, N> {
 
     /// Under [`Permutation`](crate::Permutation), moves whole clusters of rows with equal keys. Use
     /// it when treatment was assigned by user, school or machine. Keys are read as in
-    /// [`Bootstrap::cluster_by`](crate::Bootstrap::cluster_by).
+    /// [`Bootstrap::cluster_by`](crate::Bootstrap::cluster_by). A built-in
+    /// [`Studentized`](crate::Studentized) statistic then takes its standard error from the
+    /// clusters' totals.
     pub fn cluster_by<K: Hash + Eq>(
         self,
         key: impl Fn(&'a D::Row) -> K,
@@ -234,7 +237,8 @@ impl<'a, D: Grouped, N: Permuting> HypothesisTest<'a, D, N> {
 
 impl<'a, T, N: Flip<T>> HypothesisTest<'a, [T], N> {
     /// Under [`PairSwap`](crate::PairSwap), swaps all pairs with equal keys together, such as all the
-    /// sentences of one document.
+    /// sentences of one document. [`SignFlip`](crate::SignFlip) has no records to take keys from, so
+    /// pass the pairs here.
     pub fn cluster_by<K: Hash + Eq>(
         self,
         key: impl Fn(&'a T) -> K,

@@ -10,7 +10,7 @@ use super::result::{Distribution, TestResult};
 use crate::data::Data;
 use crate::estimator::Values;
 use crate::kernel::{Observed, Rearranged};
-use crate::plan::{Alternative, Draw, Formula, Inexact, Read, Recipe, Role, Seal};
+use crate::plan::{Alternative, Draw, Formula, Inexact, Read, Recipe, Role, Seal, Units};
 use crate::tolerance::tie_tolerance;
 use crate::{Error, NullModel, TestStatistic};
 
@@ -86,6 +86,13 @@ impl Run<'_> {
             _ => None,
         });
         let kernel = kernel.as_ref().zip(formulas.as_deref());
+        // Only the kernels know which rows of a rearranged data set share a cluster.
+        if draw.keyed_units().is_some_and(Units::is_clustered)
+            && self.recipe.leaves.iter().any(|leaf| leaf.for_error)
+            && !kernel.is_some_and(|(kernel, _)| kernel.can_enumerate())
+        {
+            return Err(Error::ClusteredErrorUnavailable);
+        }
         let found = match self.exact(kernel, draw)? {
             Some(found) => found,
             None => self.simulate(kernel, read, draw)?,
@@ -112,9 +119,13 @@ impl Run<'_> {
                 distribution.weights.as_deref(),
                 exact.map(|e| e.error),
             );
-            let observed = exact
-                .map_or(self.observed[output], |e| e.reconcile(self.observed[output], tolerance));
-            let is_studentized = self.recipe.slot(output).role == Role::Studentized;
+            let (slot, direct) = (self.recipe.slot(output), self.observed[output]);
+            let observed = match exact {
+                Some(exact) if slot.may_be_infinite && exact.value().is_infinite() => exact.value(),
+                _ => exact.map_or(direct, |exact| exact.reconcile(direct, tolerance)),
+            };
+            // Strata shrink a t statistic, each metric's by its own factor.
+            let is_studentized = slot.role == Role::Studentized && draw.keyed_units().is_none();
             TestResult::new(
                 observed,
                 alternative(output),

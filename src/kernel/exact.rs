@@ -1,4 +1,4 @@
-//! Exact null distributions of sums, for two groups or flips with no strata.
+//! Exact null distributions of sums, for two groups or flips.
 
 use super::pool::{Columns, tiles};
 use super::rearrange::Rearranged;
@@ -19,6 +19,13 @@ fn subset_sums(values: &[f64], size: Option<usize>) -> Vec<f64> {
         }
         return sums;
     };
+    if 2 * size > values.len() {
+        let total: f64 = values.iter().sum();
+        return subset_sums(values, Some(values.len() - size))
+            .iter()
+            .map(|rest| total - rest)
+            .collect();
+    }
     // Subsets are ordered by their last member, so those that end before some value are a prefix.
     let mut prefixes = vec![1; values.len() - size + 1];
     for members in 0..size {
@@ -38,7 +45,7 @@ type Visit<'a> = dyn FnMut(&[Series], usize) + 'a;
 impl Rearranged<'_> {
     /// Whether one subset of the units, and its sums alone, settle every leaf.
     pub(super) fn is_one_subset(&self) -> bool {
-        self.drawn.len() == 1 && self.units.strata.len() == 1 && !self.terms.has_walks()
+        self.can_enumerate() && self.units.strata.len() == 1
     }
 
     pub(super) fn subset_size(&self) -> Option<usize> {
@@ -68,13 +75,27 @@ impl Rearranged<'_> {
         }
     }
 
+    pub fn can_enumerate(&self) -> bool {
+        self.drawn.len() == 1 && !self.terms.has_walks()
+    }
+
     /// Visits every arrangement, all equally likely, unless the design is too involved.
     pub fn enumerate(&self, visit: &mut Visit) -> Option<()> {
-        self.is_one_subset().then_some(())?;
+        self.can_enumerate().then_some(())?;
         let taken = self.taken();
         let source = self.by_unit(&taken);
-        let sums =
-            |term| subset_sums(&source.to_vec(term, 0..self.units.count()), self.subset_size());
+        let sums = |term| {
+            let Some(partition) = self.partition else {
+                return subset_sums(&source.to_vec(term, 0..self.units.count()), None);
+            };
+            let strata = partition.strata().map(|(units, shares)| {
+                subset_sums(&source.to_vec(term, units), Some(shares[self.drawn[0]]))
+            });
+            let combine = |earlier: Vec<f64>, own: Vec<f64>| {
+                own.iter().flat_map(|a| earlier.iter().map(move |b| a + b)).collect()
+            };
+            strata.reduce(combine).unwrap_or_default()
+        };
         let sums: Vec<Vec<f64>> = (0..source.width()).map(sums).collect();
         self.visit_outcomes(sums.first()?.len(), sums.len(), |term, i| sums[term][i], visit);
         Some(())

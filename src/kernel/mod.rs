@@ -6,6 +6,7 @@
 
 mod blocks;
 mod byte_law;
+mod cluster_error;
 mod counts;
 mod dealer;
 pub(crate) mod direct;

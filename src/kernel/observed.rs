@@ -59,6 +59,11 @@ impl Terms<'_> {
             };
             leaves[number] = match leaf.summary {
                 Summary::Size => summed(0.0),
+                // A cluster's total carries the rounding of all its rows.
+                Summary::StdDev(x) if leaf.for_error => summed(
+                    2.0 * self.profile(x).rounding() * n.sqrt() + 1e-11 * summed(0.0).deviation,
+                ),
+                Summary::Correlation(..) if leaf.for_error => summed(1e-9),
                 Summary::Mean(x) => summed(self.profile(x).mean_error(n)),
                 Summary::StdDev(x) => summed(spread(x).1),
                 Summary::Correlation(x, y) => {
@@ -109,7 +114,7 @@ impl<'a> Observed<'a> {
             work_ns,
             |(sample, size)| {
                 let pool = Pool::new(read, recipe.epsilons.len(), [(sample, size)].into_iter());
-                let terms = Terms::new(pool, recipe);
+                let terms = Terms::new(pool, recipe, None);
                 let mut leaves = vec![Inexact::default(); recipe.leaves.len()];
                 terms.observe(0, &mut leaves);
                 let leaves: Vec<_> =

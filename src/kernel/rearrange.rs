@@ -71,7 +71,7 @@ impl<'a> Rearranged<'a> {
         partition: Option<&'a Partition>,
     ) -> Option<Self> {
         let pool = Pool::new(read, recipe.epsilons.len(), sizes.iter().copied().enumerate());
-        let mut terms = Terms::new(pool, recipe);
+        let mut terms = Terms::new(pool, recipe, Some(units).filter(|units| units.is_clustered()));
         let mut observed = vec![Inexact::default(); recipe.leaves.len()];
         if !(0..recipe.sizes.len()).all(|sample| terms.observe(sample, &mut observed)) {
             return None;

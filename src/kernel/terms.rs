@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::cluster_error::Factor;
 use super::direct::{Position, correlation_from, trimmed_count};
 use super::lanes::{vectorized, zip};
 use super::pool::{Columns, Pool, TILE, tiles};
 use super::profile::Profile;
 use super::ranked::{Cursor, Ranked};
 use super::sums::Sums;
-use crate::plan::{Leaf, Recipe, Series, Summary};
+use crate::plan::{Leaf, Recipe, Series, Summary, Units};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Term {
@@ -20,6 +21,10 @@ pub(super) enum Term {
     Below(usize, usize),
     /// A centred column, for the rows that sort within these ranks.
     Between(usize, usize, usize),
+    /// 1 on one row of each cluster.
+    Cluster,
+    /// On that row, the product of two of the cluster's totals.
+    ClusterProduct(Factor, Factor),
 }
 
 /// The terms that some leaves need from a pool of rows.
@@ -51,7 +56,8 @@ fn same_values(pool: &Pool, x: usize, y: usize) -> bool {
 
 impl<'a> Terms<'a> {
     /// The terms of the leaves on the pool's samples, but none yet for order statistics.
-    pub fn new(pool: Pool<'a>, recipe: &Recipe) -> Self {
+    /// Standard errors count `clusters`, if given, as the independent units.
+    pub fn new(pool: Pool<'a>, recipe: &Recipe, clusters: Option<&Units>) -> Self {
         let mut profiles: Vec<Option<Profile>> = vec![None; pool.width()];
         let mut first_equal = vec![None; pool.width()];
         let mut column_number = |x: usize| {
@@ -70,7 +76,8 @@ impl<'a> Terms<'a> {
         let leaves = recipe.leaves.iter().enumerate().filter(|(_, leaf)| in_pool(leaf));
         let leaves: Vec<_> = leaves
             .map(|(i, leaf)| {
-                (i, Leaf { summary: leaf.summary.map_columns(&mut column_number), ..*leaf })
+                let summary = leaf.summary.map_columns(&mut column_number);
+                (i, Leaf { summary, for_error: leaf.for_error && clusters.is_some(), ..*leaf })
             })
             .collect();
 
@@ -98,7 +105,12 @@ impl<'a> Terms<'a> {
                 }
                 _ => vec![],
             };
-            needed.into_iter().for_each(|term| _ = this.add(term));
+            for term in needed {
+                match (term, clusters.filter(|_| leaf.for_error)) {
+                    (Product(x, y), Some(units)) => this.prepare_cluster_products(units, x, y),
+                    _ => _ = this.add(term),
+                }
+            }
         }
         this
     }
@@ -113,6 +125,11 @@ impl<'a> Terms<'a> {
             }
         }
         number
+    }
+
+    pub fn add_stored(&mut self, term: Term, column: Vec<f64>) {
+        self.stored.insert(term, column);
+        self.add(term);
     }
 
     /// Sorts the columns of order statistics, and adds the terms that [`Self::walk`] starts from.
@@ -228,6 +245,13 @@ impl<'a> Terms<'a> {
             if leaf.sample != sample {
                 continue;
             }
+            let products = |x, y| {
+                if leaf.for_error {
+                    self.cluster_products(sums, x, y)
+                } else {
+                    self.products(sums, x, y)
+                }
+            };
             leaves[number] = match (leaf.summary, walked.map(|row| sums.row(row))) {
                 (Summary::Size, _) => Series::new(0.0, sizes.to_vec()),
                 (Summary::Mean(x), _) => {
@@ -240,16 +264,14 @@ impl<'a> Terms<'a> {
                     )
                 }
                 (Summary::StdDev(x), _) => {
-                    let (unscale, squares) =
-                        (1.0 / self.profile(x).scale, self.products(sums, x, x));
+                    let (unscale, squares) = (1.0 / self.profile(x).scale, products(x, x));
                     Series::new(
                         0.0,
                         zip([&squares, sizes], move |[ss, n]| (ss / (n - 1.0)).sqrt() * unscale),
                     )
                 }
                 (Summary::Correlation(x, y), _) => {
-                    let [xx, yy, xy] =
-                        [(x, x), (y, y), (x, y)].map(|(x, y)| self.products(sums, x, y));
+                    let [xx, yy, xy] = [(x, x), (y, y), (x, y)].map(|(x, y)| products(x, y));
                     Series::new(
                         0.0,
                         zip([&xx, &yy, &xy], |[xx, yy, xy]| correlation_from(xx, yy, xy)),

@@ -91,6 +91,16 @@ pub enum Draw<'a, O> {
 }
 
 impl<'a, O> Draw<'a, O> {
+    /// The units, where they are not simply the rows.
+    pub(crate) fn keyed_units(&self) -> Option<&Units> {
+        let units = match self {
+            Draw::Partition(partition) => &partition.units,
+            Draw::Flips { units, .. } => units,
+            _ => return None,
+        };
+        units.unit_of.is_some().then_some(units)
+    }
+
     /// The draw without its data, and that data.
     pub(crate) fn split(self) -> (Draw<'a, ()>, Option<O>) {
         match self {

@@ -54,6 +54,8 @@ impl Summary {
 pub(crate) struct Leaf {
     pub sample: usize,
     pub summary: Summary,
+    /// Whether it is a spread that only serves a standard error, which clusters then change.
+    pub for_error: bool,
 }
 
 /// What an output's companion value means.
@@ -174,7 +176,13 @@ impl<'e, D: ?Sized> Plan<'e, D> {
     }
 
     pub(crate) fn leaf(&mut self, sample: usize, summary: Summary) -> Formula<'e> {
-        self.recipe.leaves.push(Leaf { sample, summary });
+        self.recipe.leaves.push(Leaf { sample, summary, for_error: false });
+        Formula::Leaf(self.recipe.leaves.len() - 1)
+    }
+
+    /// A standard deviation or correlation in sample 0, from which a standard error is made.
+    pub(crate) fn error_leaf(&mut self, summary: Summary) -> Formula<'e> {
+        self.recipe.leaves.push(Leaf { sample: 0, summary, for_error: true });
         Formula::Leaf(self.recipe.leaves.len() - 1)
     }
 

@@ -3,7 +3,7 @@
 use crate::data::Count;
 use crate::null::CategoryRates;
 use crate::plan::{Alternative, Known, Plan, Seal};
-use crate::{Error, Estimator};
+use crate::{Error, Estimator, TestStatistic};
 
 /// The number of successes in a [`Count`].
 ///
@@ -31,10 +31,10 @@ impl Estimator<Count> for Successes {
 #[derive(Debug, Clone, Copy)]
 pub struct ChiSquared<'a>(pub &'a CategoryRates);
 
-impl Estimator<[u64]> for ChiSquared<'_> {
+impl TestStatistic<[u64]> for ChiSquared<'_> {
     type Output = f64;
 
-    fn estimate(&self, counts: &[u64]) -> f64 {
+    fn evaluate(&self, counts: &[u64]) -> f64 {
         let total: f64 = counts.iter().map(|&count| count as f64).sum();
         let distance = |(&count, rate): (&u64, &f64)| {
             let expected = total * rate;
@@ -43,11 +43,11 @@ impl Estimator<[u64]> for ChiSquared<'_> {
         counts.iter().zip(self.0.rates()).map(distance).sum()
     }
 
-    fn check(&self, counts: &[u64]) -> Result<(), Error> {
+    fn validate(&self, counts: &[u64]) -> Result<(), Error> {
         self.0.total(counts).map(drop)
     }
 
-    fn alternative(&self) -> Alternative {
+    fn tail(&self) -> Alternative {
         Alternative::Greater
     }
 }

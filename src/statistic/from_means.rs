@@ -4,7 +4,7 @@ use std::array;
 
 use super::reader;
 use super::studentized::{HasStandardError, StandardError};
-use crate::data::{Real, require_finite};
+use crate::data::{Real, require_finite, require_resolved};
 use crate::estimator::Output;
 use crate::kernel::direct;
 use crate::plan::{Formula, Plan, Seal, Slot, Summary};
@@ -59,7 +59,8 @@ where
         Error::require_rows(0, rows.len(), 1)?;
         require_finite(rows, |row| {
             (self.terms)(row).map(X::real).into_iter().find(|x| !x.is_finite()).unwrap_or(0.0)
-        })
+        })?;
+        (0..K).try_for_each(|k| require_resolved(rows, |row| (self.terms)(row)[k]))
     }
 
     fn plan<'e>(&'e self, rows: &'e [T], _: Seal) -> Plan<'e, [T]> {
@@ -93,7 +94,7 @@ fn delta_error<const K: usize>(
         if error == 0.0 {
             return 0.0;
         }
-        let step = (error / 1024.0).max(means[k].abs() * 1e-9);
+        let step = (error / 8192.0).max(means[k].abs() * 1e-9);
         let (mut above, mut below) = (means, means);
         above[k] += step;
         below[k] -= step;
@@ -142,9 +143,10 @@ where
     fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
         let mut plan = self.plan(rows, Seal);
         let pairs = (0..K).flat_map(|j| (0..j).map(move |k| Summary::Correlation(j, k)));
-        let summaries = (0..K).map(Summary::Mean).chain((0..K).map(Summary::StdDev)).chain(pairs);
-        let leaves =
-            summaries.chain([Summary::Size]).map(|summary| plan.leaf(0, summary)).collect();
+        let mut leaves: Vec<_> = (0..K).map(|k| plan.leaf(0, Summary::Mean(k))).collect();
+        leaves
+            .extend((0..K).map(Summary::StdDev).chain(pairs).map(|spread| plan.error_leaf(spread)));
+        leaves.push(plan.leaf(0, Summary::Size));
         let error = Formula::apply_roughly(leaves, 1e-9, |leaves| {
             let correlation = |j: usize, k: usize| leaves[2 * K + j * (j - 1) / 2 + k];
             let [means, std_devs] = [0, K].map(|first| array::from_fn(|k| leaves[first + k]));

@@ -14,7 +14,7 @@ mod studentized;
 pub use anova::FStatistic;
 pub use compare::{Difference, Lift, Ratio};
 pub use counts::{ChiSquared, Successes};
-pub use from_means::{FromMeans, from_means};
+pub use from_means::from_means;
 pub use moments::{CoefficientOfVariation, Correlation, Mean, StdDev, Variance};
 pub use of::Of;
 pub use order::{Median, Quantile, TrimmedMean};
@@ -22,13 +22,18 @@ pub use ranks::{ranks, signed_ranks};
 pub use studentized::{StandardError, Studentized, WithStandardError};
 
 use crate::Error;
-use crate::data::{Real, require_finite};
+use crate::data::{Real, require_finite, require_resolved};
 use crate::kernel::lanes;
 use crate::plan::{Plan, Reader, Slot, Summary};
 
+fn require_numbers<T, X: Real>(rows: &[T], value: impl Fn(&T) -> X) -> Result<(), Error> {
+    require_finite(rows, |row| value(row).real())?;
+    require_resolved(rows, value)
+}
+
 fn check_numbers<T: Real>(rows: &[T], needed: usize) -> Result<(), Error> {
     Error::require_rows(0, rows.len(), needed)?;
-    require_finite(rows, |x| x.real())
+    require_numbers(rows, |&x| x)
 }
 
 fn reader<'e, T: 'e>(value: impl Fn(&T) -> f64 + Sync + 'e) -> Reader<'e, [T]> {

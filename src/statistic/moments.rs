@@ -1,8 +1,8 @@
 //! Statistics made of means and squares.
 
 use super::studentized::{HasStandardError, StandardError};
-use super::{check_numbers, plan_numbers, plan_summary, reader};
-use crate::data::{Real, require_finite};
+use super::{check_numbers, plan_numbers, plan_summary, reader, require_numbers};
+use crate::data::Real;
 use crate::kernel::direct;
 use crate::plan::{Formula, Known, Part, Plan, Role, Seal, Slot, Summary};
 use crate::{Error, Estimator};
@@ -38,7 +38,7 @@ impl<T: Real> HasStandardError<[T]> for Mean {
 
     fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
         let mut plan = self.plan(rows, Seal);
-        let parts = [plan.leaf(0, Summary::StdDev(0)), plan.leaf(0, Summary::Size)];
+        let parts = [plan.error_leaf(Summary::StdDev(0)), plan.leaf(0, Summary::Size)];
         plan.recipe.slots[0].companion = Some(Formula::apply(parts, |[sd, n]| sd / n.sqrt()));
         plan
     }
@@ -128,8 +128,8 @@ impl<A: Real, B: Real> Estimator<[(A, B)]> for Correlation {
 
     fn check(&self, pairs: &[(A, B)]) -> Result<(), Error> {
         Error::require_rows(0, pairs.len(), 2)?;
-        require_finite(pairs, |pair| pair.0.real())?;
-        require_finite(pairs, |pair| pair.1.real())
+        require_numbers(pairs, |pair| pair.0)?;
+        require_numbers(pairs, |pair| pair.1)
     }
 
     fn plan<'e>(&'e self, pairs: &'e [(A, B)], _: Seal) -> Plan<'e, [(A, B)]> {

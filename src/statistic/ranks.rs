@@ -1,7 +1,8 @@
 //! Ranks, which turn the tests of means into the classical rank tests.
 
+use super::require_numbers;
 use crate::Error;
-use crate::data::{Groups, Real, TwoSample, require_finite};
+use crate::data::{Groups, Real, TwoSample};
 use crate::kernel::Profile;
 
 /// The rank of each value, from 1. Values equal on paper share the mean of their ranks.
@@ -16,7 +17,7 @@ use crate::kernel::Profile;
 ///
 /// # Errors
 ///
-/// [`Error::NonFiniteData`].
+/// [`Error::NonFiniteData`], or [`Error::OutOfRange`] for integers that `f64` would blur.
 pub fn ranks<T: Real>(values: &[T]) -> Result<Vec<f64>, Error> {
     Ok(pooled_ranks(&[values])?.remove(0))
 }
@@ -32,9 +33,9 @@ pub fn ranks<T: Real>(values: &[T]) -> Result<Vec<f64>, Error> {
 ///
 /// # Errors
 ///
-/// [`Error::NonFiniteData`].
+/// [`Error::NonFiniteData`], or [`Error::OutOfRange`] for integers that `f64` would blur.
 pub fn signed_ranks<T: Real>(values: &[T]) -> Result<Vec<f64>, Error> {
-    require_finite(values, |x| x.real())?;
+    require_numbers(values, |&x| x)?;
     // Ranked along with an extra zero, the zeros on paper are those that tie with it.
     let magnitudes: Vec<f64> = values.iter().map(|x| x.real().abs()).chain([0.0]).collect();
     let ranks = midranks(&magnitudes, T::EPSILON);
@@ -52,7 +53,7 @@ impl<T: Real> TwoSample<T> {
     ///
     /// # Errors
     ///
-    /// [`Error::NonFiniteData`].
+    /// [`Error::NonFiniteData`], or [`Error::OutOfRange`] for integers that `f64` would blur.
     pub fn ranks(&self) -> Result<TwoSample<f64>, Error> {
         let mut ranks = pooled_ranks(&[self.a(), self.b()])?;
         Ok(TwoSample([ranks.remove(0), ranks.remove(0)]))
@@ -64,7 +65,7 @@ impl<T: Real> Groups<T> {
     ///
     /// # Errors
     ///
-    /// [`Error::NonFiniteData`].
+    /// [`Error::NonFiniteData`], or [`Error::OutOfRange`] for integers that `f64` would blur.
     pub fn ranks(&self) -> Result<Groups<f64>, Error> {
         pooled_ranks(&self.iter().collect::<Vec<_>>()).map(Groups)
     }
@@ -72,7 +73,7 @@ impl<T: Real> Groups<T> {
 
 fn pooled_ranks<T: Real>(samples: &[&[T]]) -> Result<Vec<Vec<f64>>, Error> {
     for (sample, rows) in samples.iter().enumerate() {
-        require_finite(rows, |x| x.real()).map_err(|error| error.in_sample(sample))?;
+        require_numbers(rows, |&x| x).map_err(|error| error.in_sample(sample))?;
     }
     let pooled: Vec<f64> = samples.iter().copied().flatten().map(|x| x.real()).collect();
     let mut ranks = midranks(&pooled, T::EPSILON).into_iter();

@@ -1,7 +1,7 @@
 //! Several statistics on the same resamples: tuples, arrays and vectors of estimators.
 
-use crate::plan::{Part, Plan, Seal};
-use crate::{Error, Estimator};
+use crate::plan::{Alternative, Part, Plan, Seal};
+use crate::{Error, Estimator, Output};
 
 fn side_by_side<'e, D: ?Sized>(plans: impl IntoIterator<Item = Plan<'e, D>>) -> Plan<'e, D> {
     plans.into_iter().fold(Plan::new(vec![]), |mut all, plan| {
@@ -69,3 +69,28 @@ macro_rules! list {
 }
 list!([E; N] where const N => [f64; N], |all, data| all.each_ref().map(|e| e.estimate(data)));
 list!(Vec<E> => Vec<f64>, |all, data| all.iter().map(|e| e.estimate(data)).collect());
+
+/// Lets a `Vec` hold statistics of different types, chosen at run time.
+impl<D: ?Sized, O: Output> Estimator<D> for Box<dyn Estimator<D, Output = O> + '_> {
+    type Output = O;
+
+    fn estimate(&self, data: &D) -> O {
+        (**self).estimate(data)
+    }
+
+    fn check(&self, data: &D) -> Result<(), Error> {
+        (**self).check(data)
+    }
+
+    fn alternative(&self) -> Alternative {
+        (**self).alternative()
+    }
+
+    fn plan<'e>(&'e self, data: &'e D, seal: Seal) -> Plan<'e, D> {
+        (**self).plan(data, seal)
+    }
+
+    fn push_parts(&self, data: &D, parts: &mut Vec<Part>, seal: Seal) {
+        (**self).push_parts(data, parts, seal);
+    }
+}

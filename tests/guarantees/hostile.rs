@@ -113,16 +113,39 @@ fn inspect_boots(boots: Result<impl AsRef<[Replicates]>, Error>, level: f64) {
     }
 }
 
+/// What a run returns: one result, or an array of them.
+trait Results {
+    fn list(&self) -> &[TestResult];
+}
+
+impl Results for TestResult {
+    fn list(&self) -> &[TestResult] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl<const N: usize> Results for [TestResult; N] {
+    fn list(&self) -> &[TestResult] {
+        self
+    }
+}
+
+impl Results for Vec<TestResult> {
+    fn list(&self) -> &[TestResult] {
+        self
+    }
+}
+
 #[track_caller]
-fn inspect_tests(tests: Result<impl AsRef<[TestResult]>, Error>) {
+fn inspect_tests(tests: Result<impl Results, Error>) {
     let Ok(tests) = tests.inspect_err(assert_prints) else { return };
-    for test in tests.as_ref() {
+    for test in tests.list() {
         assert_prints(test);
         assert!(test.p_value() > 0.0 && test.p_value() <= 1.0, "{test:?}");
         assert!(test.monte_carlo_error() >= 0.0 && !test.observed().is_nan(), "{test:?}");
         assert!((test.null_probabilities().iter().sum::<f64>() - 1.0).abs() < 1e-6, "{test:?}");
     }
-    for adjusted in max_t(tests.as_ref()).unwrap_or_default() {
+    for adjusted in max_t(tests.list()).unwrap_or_default() {
         assert!(adjusted > 0.0 && adjusted <= 1.0);
     }
 }
@@ -240,7 +263,7 @@ mod nothing_panics_or_hangs {
             }
             let (counts, weights): (Vec<u64>, Vec<f64>) = cells.into_iter().unzip();
             if let Ok(rates) = CategoryRates::new(&weights).inspect_err(assert_prints) {
-                test!(HypothesisTest::new(&counts, &rates), with, false; [ChiSquared(&rates)]);
+                test!(HypothesisTest::new(&counts, &rates), with, false; ChiSquared(&rates));
             }
             bootstrap!(&counts[..], with, |&x: &u64| x as f64; (Mean, Median, StdDev));
             let signed: Vec<i64> = counts.iter().map(|&x| (x as i64).wrapping_add(1)).collect();

@@ -44,6 +44,28 @@ fn sums() -> impl Estimator<TwoSample<Row>, Output = [f64; 5]> + Copy {
     )
 }
 
+/// [`sums`] by their own code, with the standard errors taken from one row of totals a cluster.
+fn plain_sums(ab: &TwoSample<Row>) -> [f64; 5] {
+    let totals = |rows: &[Row]| {
+        let mut totals = std::collections::BTreeMap::<_, [f64; 4]>::new();
+        for row in rows {
+            let ([x, y], total) = (TERMS(row), totals.entry(row.cluster).or_default());
+            total.iter_mut().zip([X(row), x, y, 1.0]).for_each(|(total, term)| *total += term);
+        }
+        totals.into_values().collect()
+    };
+    let (mut values, totals) =
+        (sums().estimate(ab), TwoSample::from([totals(ab.a()), totals(ab.b())]));
+    if totals.a().len() + totals.b().len() < ab.a().len() + ab.b().len() {
+        let mean = from_means(|t: &[f64; 4]| [t[0], t[3]], |[x, n]| x / n);
+        let quotient =
+            from_means(|t: &[f64; 4]| [t[1], t[2], t[3]], |[x, y, n]| QUOTIENT([x / n, y / n]));
+        values[1] = Studentized(Difference(mean)).estimate(&totals);
+        values[4] = Studentized(Difference(quotient)).estimate(&totals);
+    }
+    values
+}
+
 fn orders() -> impl Estimator<TwoSample<Row>, Output = [f64; 3]> + Copy {
     (Difference(Of(Median, X)), Ratio(Of(Quantile(0.9), Y)), Difference(Of(TrimmedMean(0.2), X)))
 }
@@ -61,7 +83,7 @@ fn two_samples_agree(design: Design) {
             let ab = if len == 130 { TwoSample::new(ab.b(), ab.a()) } else { ab };
             let (case, count) =
                 (format!("{design:?}, {len} {shape:?}"), resamples_for(len + 50, 400_000));
-            let plain = permute!(&ab, design, count, |ab: &TwoSample<Row>| sums().estimate(ab));
+            let plain = permute!(&ab, design, count, plain_sums);
             assert_agree(&case, &permute!(&ab, design, count, sums()), &plain);
             assert_agree(&case, &[permute!(&ab, design, count, Difference(Of(Mean, X)))], &plain);
             let plain = permute!(&ab, design, count, |ab: &TwoSample<Row>| orders().estimate(ab));
@@ -149,7 +171,7 @@ fn enumerations_are_identical() -> Outcome {
             let test = HypothesisTest::new(&ab, Permutation).alternative(tail).drop_undefined();
             let test = test.cluster_by(|row| row.cluster).stratify_by(|row| row.stratum);
             let case = format!("{design:?}, {shape:?}, {tail:?}");
-            assert_identical(&case, &test.run(sums())?, &test.run_fn(|ab| sums().estimate(ab))?);
+            assert_identical(&case, &test.run(sums())?, &test.run(plain_sums)?);
             assert_identical(
                 &case,
                 &test.run(orders())?,

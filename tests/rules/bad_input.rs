@@ -85,7 +85,10 @@ fn a_standard_error_needs_two_rows() {
 #[test]
 fn settings_must_be_in_range() -> Outcome {
     let x = normal(30, 3);
-    for count in [0, 1, 100_000_001, usize::MAX] {
+    // A standard error needs two replicates; a p-value needs one.
+    assert_fails!(Bootstrap::new(&x).resamples(1).run(Mean), OutOfRange { .. });
+    assert_eq!(HypothesisTest::new(&x, SignFlip).resamples(1).run(Mean)?.p_value(), 1.0);
+    for count in [0, 100_000_001, usize::MAX] {
         assert_fails!(Bootstrap::new(&x).resamples(count).run(Mean), OutOfRange { .. });
         assert_fails!(
             HypothesisTest::new(&x, SignFlip).resamples(count).run(Mean),
@@ -181,4 +184,23 @@ fn a_vector_must_keep_its_length() {
     let test = HypothesisTest::new(&x, SignFlip);
     assert_fails!(test.run(positives), WrongLength { expected: 3, .. });
     assert_fails!(test.monte_carlo().run(positives), WrongLength { expected: 3, .. });
+}
+
+#[test]
+fn integers_that_floats_would_blur_are_refused() -> Outcome {
+    let stamps = |step: u64| Vec::from_iter((0..5).map(|i| 1_700_000_000_000_000_000 + i * step));
+    let ab = TwoSample::new(&stamps(1), &stamps(100));
+    assert_fails!(HypothesisTest::new(&ab, Permutation).run(Difference(Mean)), OutOfRange { .. });
+    assert_fails!(reshuffle::ranks(&stamps(1)), OutOfRange { .. });
+    assert_fails!(
+        Bootstrap::new(&stamps(1)).run(from_means(|&x: &u64| [x], |[x]| x)),
+        OutOfRange { .. }
+    );
+    assert_within(
+        Bootstrap::new(&stamps(1_000_000_000)).run(Mean)?.estimate(),
+        1.700000002e18,
+        512.0,
+    );
+    assert_eq!(Mean.estimate(&[1500, 2500].map(std::time::Duration::from_millis)), 2.0);
+    Ok(())
 }

@@ -4,6 +4,7 @@
 mod common;
 
 mod bad_input;
+mod clustered_t;
 mod intervals;
 mod many_tests;
 mod own_types;

@@ -95,7 +95,7 @@ fn a_null_model_is_enumerated_with_its_weights() -> Outcome {
 
     assert_fails!(test(&weights, None).exact().run(Face), NotEnumerable);
     assert_fails!(test(&weights, Some(u64::MAX)).exact().run(Face), TooManyArrangements);
-    assert_fails!(test(&[], Some(4)).run(Face), NotEnumerable);
+    assert_fails!(test(&[], Some(4)).run(Face), OutOfRange { .. });
     assert_fails!(test(&weights, Some(2)).run(Face), OutOfRange { .. });
     assert_fails!(test(&[1.0, f64::NAN], Some(2)).run(Face), OutOfRange { .. });
     assert_fails!(test(&[1.0, -1.0], Some(2)).run(Face), OutOfRange { .. });
