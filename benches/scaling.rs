@@ -51,6 +51,13 @@ fn main() {
             peak_memory()
         );
     }
+    for rows in [1_000_000, 10_000_000] {
+        let x = data(rows);
+        let ab = TwoSample::new(&x[..rows / 2], &x[rows / 2..]);
+        let time =
+            best(3, || HypothesisTest::new(&ab, Permutation).resamples(999).run(Difference(Mean)));
+        println!("Permutation of {rows}, 999 resamples: {time:.0} ms");
+    }
     bca_beside_percentile("Mean", Mean);
     bca_beside_percentile("Median", Median);
 }

@@ -115,7 +115,7 @@ impl Job<'_> {
         let size = (self.count as f64 / 40.0).clamp(shortest_ns / cost, longest_ns / cost);
         let size = (size as usize).min(self.count.div_ceil(16)).clamp(1, 4096);
         // Kernels work on 4, 8 or 64 replicates at a time.
-        size.next_multiple_of(if size <= 4 {
+        size.next_multiple_of(if size <= 4 && self.count < 128 {
             4
         } else if size < 24 {
             8

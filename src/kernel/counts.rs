@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::byte_law::{ByteLaw, Draws};
 use super::lanes::vectorized;
 use super::picks::{Picks, Radix};
-use super::pool::Columns;
+use super::pool::{Columns, tiles};
 use super::sums::Sums;
 use super::table::{Table, Weights};
 use super::ties::{self, Cell, CellIndex};
@@ -21,13 +21,48 @@ const UNIT_NS: f64 = 0.17;
 const CELL_NS: f64 = 6.0;
 const LEAST_CELL: usize = 40;
 
+/// Some of a stratum's units. Its pieces, in order, each take a binomial share of the draws left.
+#[derive(Clone)]
+pub(super) struct Piece {
+    units: Range<usize>,
+    whole: Range<usize>,
+}
+
+impl Piece {
+    /// Pieces short enough to stay in cache with their counts. Tied data has few counts, and
+    /// would repeat its cells in each piece.
+    pub fn all(source: &impl Columns, whole: Range<usize>) -> impl Iterator<Item = Piece> {
+        const SHORT: usize = 1 << 17;
+        let is_tied = whole.len() > SHORT && ties::looks_tied(source, whole.clone(), LEAST_CELL);
+        let longest = if is_tied { 8 * SHORT } else { SHORT };
+        let size = whole.len().div_ceil(whole.len().div_ceil(longest));
+        tiles(whole.clone(), size).map(move |units| Piece { units, whole: whole.clone() })
+    }
+
+    /// Takes this piece's draws from those that are `left` in one replicate.
+    #[inline]
+    fn share(&self, rng: &mut Stream, left: &mut u64) -> u64 {
+        if self.units.start == self.whole.start {
+            *left = self.whole.len() as u64;
+        }
+        if self.units.end == self.whole.end {
+            return *left;
+        }
+        let rate = self.units.len() as f64 / (self.whole.end - self.units.start) as f64;
+        let draws = draw_binomial(rng, *left, rate);
+        *left -= draws;
+        draws
+    }
+}
+
+/// A large stratum, or a piece of one.
 pub(super) struct Stratum {
     /// The units that are in no cell, as a part of the table.
     pub loose: Range<usize>,
     /// Largest first. The first `heavy` take a binomial share of the draws; the rest is the pool.
     pub cells: Vec<Cell>,
     heavy: usize,
-    size: usize,
+    piece: Piece,
     /// The units in the pool: the loose ones, then those of the light cells.
     radix: Radix,
     index: CellIndex,
@@ -42,19 +77,16 @@ pub(super) struct Scratch {
     pub picks: Picks,
     draws: Draws,
     cell_counts: Vec<u32>,
+    /// For each replicate, the draws that the current stratum has yet to share out.
+    left: Vec<u64>,
 }
 
 impl Stratum {
     /// Appends the loose units to `table`. Without `find_ties`, all are loose and keep their order.
-    pub fn new(
-        source: &impl Columns,
-        units: Range<usize>,
-        find_ties: bool,
-        table: &mut Table,
-    ) -> Self {
-        let (first, size) = (table.len, units.len());
+    pub fn new(source: &impl Columns, piece: Piece, find_ties: bool, table: &mut Table) -> Self {
+        let (first, size) = (table.len, piece.units.len());
         let least = if find_ties { LEAST_CELL } else { size };
-        let cells = ties::split(source, units, least, table);
+        let cells = ties::split(source, piece.units.clone(), least, table);
         let loose = first..table.len;
 
         let mut pool = size;
@@ -69,7 +101,7 @@ impl Stratum {
         // The pool's share of the draws varies, as does the Poisson total. The margin, in standard
         // deviations, weighs the cost of drawing again against that of topping up.
         let n = pool.max(1) as f64;
-        let sd = (n * (2.0 - n / size as f64)).sqrt();
+        let sd = (n * (2.0 - n / piece.whole.len() as f64)).sqrt();
         let redraw_ns = UNIT_NS * loose.len() as f64 + CELL_NS * light.len() as f64;
         let margin =
             (1.4 * f64::from(((redraw_ns / (2.0 * sd)) as u64).max(1).ilog2()) + 0.5).sqrt();
@@ -86,7 +118,7 @@ impl Stratum {
             loose,
             cells,
             heavy,
-            size,
+            piece,
         }
     }
 
@@ -106,9 +138,11 @@ impl Stratum {
         batch: Range<usize>,
     ) {
         scratch.draws.discard();
+        scratch.left.resize(sums.len, 0);
         scratch.cell_counts.resize(self.cell_laws.len(), 0);
         for (done, replicate) in batch.clone().enumerate() {
-            let (mut draws, mut units) = (self.size as u64, self.size);
+            let mut draws = self.piece.share(rng, &mut scratch.left[replicate]);
+            let mut units = self.piece.units.len();
             for cell in &self.cells[..self.heavy] {
                 let count = draw_binomial(rng, draws, cell.size as f64 / units as f64);
                 cell.add(count as u32, sums, replicate);

@@ -83,6 +83,10 @@ impl Tally {
         Tally { units, size, radix: Radix::new(size) }
     }
 
+    pub fn end(&self) -> usize {
+        self.units.end
+    }
+
     pub fn cost(&self) -> f64 {
         0.6 * self.units.len() as f64
     }

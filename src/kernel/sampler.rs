@@ -122,7 +122,9 @@ impl Strata {
         let (len, small) = (rest.len, self.dealer.units());
         let (mut scratch, mut dealt, mut all_dealt) =
             (Scratch::default(), Vec::new(), vec![0; small]);
-        let [mut chosen, mut taken] = [(); 2].map(|()| Weights::new(self.table.len / 8, len));
+        let is_single = drawn.len() == 1;
+        let mut chosen = Weights::new(self.table.len / 8, len);
+        let mut taken = Weights::new(if is_single { 0 } else { self.table.len / 8 }, len);
         for deal in tiles(0..len, if small > 0 { LANES } else { len }) {
             self.dealer.deal(rng, &mut dealt);
             let dealt_to = |choice: usize| &dealt[choice * small..][..small];
@@ -148,9 +150,9 @@ impl Strata {
                         };
                         self.walk(null, group, members, true, sums, batch.clone());
                     }
-                    if choice == 0 {
+                    if choice == 0 && !is_single {
                         std::mem::swap(&mut chosen, &mut taken);
-                    } else {
+                    } else if choice > 0 {
                         taken
                             .all_mut()
                             .iter_mut()
@@ -158,7 +160,8 @@ impl Strata {
                             .for_each(|(all, new)| *all |= *new);
                     }
                 }
-                let others = Members { dealt: &all_dealt, first_dealt: deal.start, masks: &taken };
+                let masks = if is_single { &chosen } else { &taken };
+                let others = Members { dealt: &all_dealt, first_dealt: deal.start, masks };
                 self.walk(null, null.rest, others, false, rest, batch);
             }
         }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::counts::{Scratch, Stratum};
+use super::counts::{Piece, Scratch, Stratum};
 use super::leave_out::{Share, Subtractor, Visit};
 use super::pool::Columns;
 use super::resample::SampleKernel;
 use super::runs::{Run, Tally};
 use super::table::{Table, UnitTerms, Weights};
 use super::terms::Terms;
+use crate::engine;
 use crate::plan::{Series, Units, runs_of};
 use crate::rng::Stream;
 
@@ -19,11 +20,40 @@ pub(super) struct Strata<'a> {
     /// The small strata, whose drawn units are added up one by one, and their terms.
     runs: Vec<Run>,
     listed: Table,
-    /// The small strata, if order statistics need counts.
+    sections: Vec<Section>,
+}
+
+/// Units whose counts are held at one time. Order statistics need all in one section.
+struct Section {
+    /// The units of the tallied strata, then the loose ones of the large strata.
+    table: Table,
     tallies: Vec<Tally>,
-    /// The units that get a count: those of tallied runs, then the loose ones of large strata.
-    counted: Table,
-    large: Vec<Stratum>,
+    /// Each with its number.
+    large: Vec<(usize, Stratum)>,
+}
+
+impl Section {
+    fn new(
+        source: &impl Columns,
+        tallied: &[Range<usize>],
+        pieces: Vec<(usize, Piece)>,
+        find_ties: bool,
+    ) -> Self {
+        let mut table = Table::new(source.width());
+        table.append(source, 0..tallied.last().map_or(0, |stratum| stratum.end));
+        let tallies = runs_of(tallied).map(|(units, size)| Tally::new(units, size)).collect();
+        let stratum =
+            |(number, piece)| (number, Stratum::new(source, piece, find_ties, &mut table));
+        let large = pieces.into_iter().map(stratum).collect();
+        table.pad();
+        Section { table, tallies, large }
+    }
+
+    fn cost(&self) -> f64 {
+        let large = self.large.iter().map(|(_, stratum)| stratum.cost());
+        let drawing: f64 = self.tallies.iter().map(Tally::cost).chain(large).sum();
+        drawing + 0.03 * (self.table.len * self.table.width()) as f64
+    }
 }
 
 impl<'a> Strata<'a> {
@@ -33,57 +63,54 @@ impl<'a> Strata<'a> {
         units: &'a Units,
         unit_totals: Option<Table>,
     ) -> Self {
-        let width = unit_totals.as_ref().map_or(terms.width(), Table::width);
         let source = UnitTerms { totals: unit_totals.as_ref(), rows: &terms };
         // Below this size, drawing indices is faster than drawing counts.
         let least_large = if terms.has_walks() { 128 } else { 224 };
-        let small = units.strata.partition_point(|stratum| stratum.len() < least_large);
-        let (small, large) = units.strata.split_at(small);
+        let (small, large) = units
+            .strata
+            .split_at(units.strata.partition_point(|stratum| stratum.len() < least_large));
+        let pieces = (small.len()..).zip(large).flat_map(|(number, stratum)| {
+            Piece::all(&source, stratum.clone()).map(move |piece| (number, piece))
+        });
 
-        let (mut listed, mut counted) = (Table::new(width), Table::new(width));
-        let (mut runs, mut tallies) = (Vec::new(), Vec::new());
-        for (units, size) in runs_of(small) {
-            if terms.has_walks() {
-                counted.append(&source, units.clone());
-                tallies.push(Tally::new(units, size));
-            } else {
+        let (mut listed, mut runs) = (Table::new(source.width()), Vec::new());
+        let sections = if terms.has_walks() {
+            vec![Section::new(&source, small, pieces.collect(), false)]
+        } else {
+            for (units, size) in runs_of(small) {
                 listed.append(&source, units.clone());
                 runs.extend(Run::all(&listed, units, size, size));
             }
-        }
-        let stratum = |units: &Range<usize>| {
-            Stratum::new(&source, units.clone(), !terms.has_walks(), &mut counted)
+            let work_ns = (units.count() * source.width()) as f64;
+            engine::map(pieces.collect(), work_ns, |piece| {
+                Section::new(&source, &[], vec![piece], true)
+            })
         };
-        let large = large.iter().map(stratum).collect();
-        counted.pad();
-        Strata { runs, listed, tallies, counted, large, terms, sample, units }
+        Strata { runs, listed, sections, terms, sample, units }
     }
 }
 
 impl SampleKernel for Strata<'_> {
     fn cost(&self) -> f64 {
-        let small: f64 =
-            self.runs.iter().map(Run::cost).chain(self.tallies.iter().map(Tally::cost)).sum();
-        let summing = 0.03 * (self.counted.len * self.counted.width()) as f64;
-        small + self.large.iter().map(Stratum::cost).sum::<f64>() + summing
+        self.runs.iter().map(Run::cost).chain(self.sections.iter().map(Section::cost)).sum()
     }
 
     fn draw(&self, rng: &mut Stream, len: usize, leaves: &mut [Series<'static>]) {
         let mut sums =
             self.terms.sums(len, if self.units.is_clustered() { 0 } else { self.units.rows });
-        let mut scratch = Scratch::default();
+        let (mut scratch, mut counts) = (Scratch::default(), Weights::default());
         self.runs.iter().for_each(|run| run.add_drawn(rng, &mut scratch.picks, &mut sums));
-        let mut counts = Weights::new(self.counted.len, len);
-        for batch in counts.batches(0..len) {
-            self.tallies
-                .iter()
-                .for_each(|tally| tally.draw(rng, &mut scratch.picks, &mut counts, batch.len()));
-            for stratum in &self.large {
-                stratum.draw(rng, &mut scratch, &mut counts, &mut sums, batch.clone());
-            }
-            self.counted.add_counted(&counts, &mut sums, batch.clone());
-            if self.terms.has_walks() {
-                for (done, replicate) in batch.enumerate() {
+        for Section { table, tallies, large } in &self.sections {
+            counts.reshape(table.len, len);
+            for batch in counts.batches(0..len) {
+                tallies.iter().for_each(|tally| {
+                    tally.draw(rng, &mut scratch.picks, &mut counts, batch.len())
+                });
+                for (_, stratum) in large {
+                    stratum.draw(rng, &mut scratch, &mut counts, &mut sums, batch.clone());
+                }
+                table.add_counted(&counts, &mut sums, batch.clone());
+                for (done, replicate) in batch.enumerate().take_while(|_| self.terms.has_walks()) {
                     let counts = counts.of(done);
                     self.terms.walk(self.sample, &mut sums, replicate, |row| {
                         counts[self.units.of_row(row)]
@@ -95,27 +122,41 @@ impl SampleKernel for Strata<'_> {
     }
 
     fn jackknife(&self, share: Share, leaves: &mut [Series<'static>], visit: &mut Visit) {
-        let small = self.units.strata.len() - self.large.len();
-        let mut cells = Table::new(self.counted.width());
-        let (mut copies, mut cell_strata) = (Vec::new(), Vec::new());
-        for (number, stratum) in (small..).zip(&self.large) {
-            cell_strata.push((number, copies.len()..copies.len() + stratum.cells.len()));
-            for cell in &stratum.cells {
-                cells
-                    .columns
-                    .iter_mut()
-                    .zip(&cell.terms)
-                    .for_each(|(column, &term)| column.push(term));
-                copies.push(cell.size as f64);
-            }
-        }
-        let mut strata: Vec<_> = self.units.strata[..small].iter().cloned().enumerate().collect();
         let subtractor = Subtractor::new(&self.terms, self.sample, self.units, share);
-        if self.tallies.is_empty() {
-            subtractor.visit(&self.listed, &std::mem::take(&mut strata), None, leaves, visit);
+        let first_strata = |units: usize| {
+            self.units
+                .strata
+                .iter()
+                .cloned()
+                .enumerate()
+                .take_while(move |(_, stratum)| stratum.end <= units)
+        };
+        subtractor.visit(
+            &self.listed,
+            &Vec::from_iter(first_strata(self.listed.len)),
+            None,
+            leaves,
+            visit,
+        );
+
+        let mut cells = Table::new(self.listed.width());
+        let (mut copies, mut cell_strata) = (Vec::new(), Vec::new());
+        for Section { table, tallies, large } in &self.sections {
+            let mut strata = Vec::from_iter(first_strata(tallies.last().map_or(0, Tally::end)));
+            for (number, stratum) in large {
+                strata.push((*number, stratum.loose.clone()));
+                cell_strata.push((*number, copies.len()..copies.len() + stratum.cells.len()));
+                for cell in &stratum.cells {
+                    cells
+                        .columns
+                        .iter_mut()
+                        .zip(&cell.terms)
+                        .for_each(|(column, &term)| column.push(term));
+                    copies.push(cell.size as f64);
+                }
+            }
+            subtractor.visit(table, &strata, None, leaves, visit);
         }
-        strata.extend((small..).zip(self.large.iter().map(|stratum| stratum.loose.clone())));
-        subtractor.visit(&self.counted, &strata, None, leaves, visit);
         subtractor.visit(&cells, &cell_strata, Some(&copies), leaves, visit);
     }
 }

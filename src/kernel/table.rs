@@ -57,13 +57,21 @@ pub(super) struct Weights {
 }
 
 impl Weights {
-    /// A batch of `stride` bytes a replicate that stays in cache if it can.
     pub fn new(stride: usize, replicates: usize) -> Self {
-        let batch = (16_384 / stride.max(1)).clamp(8, 256).next_multiple_of(8);
-        Weights {
-            bytes: vec![0; stride * batch.min(replicates.next_multiple_of(TOGETHER))],
-            stride,
-        }
+        let mut weights = Weights::default();
+        weights.reshape(stride, replicates);
+        weights
+    }
+
+    /// Makes room for a batch of `stride` bytes a replicate. A batch stays in cache if it can.
+    /// Old weights may remain, even on padding.
+    pub fn reshape(&mut self, stride: usize, replicates: usize) {
+        let batch = (16_384 / stride.max(1)).clamp(8, 256);
+        self.bytes.resize(
+            stride * batch.next_multiple_of(8).min(replicates.next_multiple_of(TOGETHER)),
+            0,
+        );
+        self.stride = stride;
     }
 
     /// Splits a chunk's replicates into batches.

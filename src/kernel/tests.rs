@@ -61,6 +61,7 @@ fn bootstrap_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         ("indices", boot!(uniform(150), StdDev)),
         ("wide-indices", boot!(pairs(70), Correlation)),
         ("counts", boot!(uniform(20_001), Mean)),
+        ("pieces", boot!(mapped(1_100_000, |x| (x - 0.99).max(0.0)), Mean)),
         ("wide-counts", boot!(pairs(700), Correlation)),
         ("cells", boot!(mapped(9_000, |x| (x * 30.0).round()), Variance)),
         ("mostly-zero", boot!(mapped(9_000, |x| (x - 0.9).max(0.0)), Studentized(Mean))),

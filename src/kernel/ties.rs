@@ -100,43 +100,64 @@ fn hash_of(terms: impl Iterator<Item = f64>) -> u64 {
     })
 }
 
+/// What a few hundred units suggest, so that data without ties costs little.
+#[derive(Default)]
+struct Probe {
+    /// Values that fill much of what is left, and are cheapest to take out by comparison.
+    dominant: Vec<Cell>,
+    /// Whether a typical other unit has enough equals to make a cell.
+    has_more: bool,
+}
+
+impl Probe {
+    fn new(source: &impl Columns, units: Range<usize>, least: usize) -> Self {
+        if units.len() < 256.max(2 * least) {
+            return Probe::default();
+        }
+        let mut tile = Tile::new(source.width());
+        let runs = (units.len() / 16).min(128);
+        probes(units.clone(), runs, 4).for_each(|start| tile.extend(source, start..start + 4));
+        let probed = tile.len;
+        let hash = |unit: usize| hash_of(tile.columns.iter().map(|column| column[unit]));
+        let mut hashes: Vec<(u64, usize)> = (0..probed).map(|unit| (hash(unit), unit)).collect();
+        hashes.sort_unstable();
+        let mut groups: Vec<_> = hashes.chunk_by(|a, b| a.0 == b.0).collect();
+        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+
+        let (mut dominant, mut left) = (Vec::new(), probed);
+        for group in groups.iter().take(4) {
+            if group.len() * 3 < left || group.len() * units.len() < 2 * least * probed {
+                break;
+            }
+            dominant.push(tile.cell_at(group[0].1));
+            left -= group.len();
+        }
+        let equal_pairs: usize =
+            groups[dominant.len()..].iter().map(|g| g.len() * (g.len() - 1)).sum();
+        Probe { dominant, has_more: equal_pairs * units.len() > least * left * probed }
+    }
+}
+
+/// Whether [`split`] is likely to find cells.
+pub(super) fn looks_tied(source: &impl Columns, units: Range<usize>, least: usize) -> bool {
+    let probe = Probe::new(source, units, least);
+    probe.has_more || !probe.dominant.is_empty()
+}
+
 /// Returns cells of `least` units or more, largest first, and appends all other units to `rest`.
-///
-/// A probe of a few hundred units decides how hard to look, so data without ties costs little.
 pub(super) fn split(
     source: &impl Columns,
     units: Range<usize>,
     least: usize,
     rest: &mut Table,
 ) -> Vec<Cell> {
-    if units.len() < 256.max(2 * least) {
-        rest.append(source, units);
-        return Vec::new();
-    }
-    let mut tile = Tile::new(source.width());
-    let runs = (units.len() / 16).min(128);
-    probes(units.clone(), runs, 4).for_each(|start| tile.extend(source, start..start + 4));
-    let probed = tile.len;
-    let hash = |unit: usize| hash_of(tile.columns.iter().map(|column| column[unit]));
-    let mut hashes: Vec<(u64, usize)> = (0..probed).map(|unit| (hash(unit), unit)).collect();
-    hashes.sort_unstable();
-    let mut groups: Vec<_> = hashes.chunk_by(|a, b| a.0 == b.0).collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
-
-    // A value that fills much of what is left is cheapest to take out by comparison.
-    let (mut cells, mut left) = (Vec::new(), probed);
-    for group in groups.iter().take(4) {
-        if group.len() * 3 < left || group.len() * units.len() < 2 * least * probed {
-            break;
-        }
-        cells.push(tile.cell_at(group[0].1));
-        left -= group.len();
-    }
+    let Probe { dominant: mut cells, has_more } = Probe::new(source, units.clone(), least);
     let first = rest.len;
     if cells.is_empty() {
-        rest.append(source, units.clone());
+        rest.append(source, units);
     } else {
-        for part in tiles(units.clone(), TILE) {
+        let mut tile = Tile::new(source.width());
+        for part in tiles(units, TILE) {
             tile.load(source, part);
             cells.iter_mut().for_each(|cell| tile.peel(cell));
             rest.len += tile.len;
@@ -146,9 +167,7 @@ pub(super) fn split(
                 .for_each(|(to, from)| to.extend(&from[..tile.len]));
         }
     }
-    // The number of equals that a typical remaining unit has, as the probe suggests.
-    let equal_pairs: usize = groups[cells.len()..].iter().map(|g| g.len() * (g.len() - 1)).sum();
-    if equal_pairs * units.len() > least * left * probed {
+    if has_more {
         cells.extend(hash_out(rest, first, least));
     }
     cells.sort_by_key(|cell| std::cmp::Reverse(cell.size));

@@ -190,3 +190,23 @@ fn resamples_are_independent_of_each_other() -> Outcome {
     }
     Ok(())
 }
+
+/// A long sample is drawn in pieces, whose shares of the draws must vary as a whole's would.
+#[test]
+fn a_long_sample_is_drawn_as_one() -> Outcome {
+    let (len, resamples) = (400_000, 2000);
+    let rows: Vec<(usize, f64)> = normal(len, 1).into_iter().enumerate().collect();
+    let terms = |&(row, x): &(usize, f64)| {
+        [f64::from(row < len / 4), f64::from(row % 2 == 0), f64::from(row % 2 == 1), x]
+    };
+    let shares = from_means(terms, |[early, even, odd, _]| [early, even + odd]);
+    let [early, all] = Bootstrap::new(&rows).resamples(resamples).run(shares)?;
+    assert!(all.values().iter().all(|total| (total - 1.0).abs() < 1e-12));
+    // Six standard deviations of each estimate.
+    let sd = (0.25 * 0.75 / len as f64).sqrt();
+    assert_within(early.bias(), 0.0, 6.0 * sd / (resamples as f64).sqrt());
+    assert_close(early.standard_error(), sd, 6.0 / (2.0 * resamples as f64).sqrt());
+    // A sixth of the skewness of a share of 1/4, over the root of the rows.
+    assert_close(early.acceleration(), 0.5 / (6.0 * sd * len as f64), 1e-6);
+    Ok(())
+}
