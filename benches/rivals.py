@@ -136,9 +136,9 @@ def time_python(tool, job, samples, resamples):
     return checked(time.perf_counter() - start, answer)
 
 
-def time_r(session, tool, job, resamples):
-    print(tool, job.kind, resamples, job.method, file=session.stdin, flush=True)
-    reply = session.stdout.readline().split()
+def time_r(r_process, tool, job, resamples):
+    print(tool, job.kind, resamples, job.method, file=r_process.stdin, flush=True)
+    reply = r_process.stdout.readline().split()
     if len(reply) < 2:
         raise RuntimeError(f"R's {tool} gave no answer for {job.name}")
     seconds, *answer = map(float, reply)
@@ -169,7 +169,7 @@ def cell(run, job, fewest, is_percentile=False):
     return f"{rounded:,g}" + "*" * is_scaled + " p" * is_percentile
 
 
-def table_row(job, session, folder):
+def table_row(job, r_process, folder):
     rng = np.random.default_rng(1)
     samples = [job.draw(rng, rows) for rows in job.sizes]
     for name, sample in zip("ab", [*samples, []]):
@@ -177,14 +177,14 @@ def table_row(job, session, folder):
     fewest, is_percentile = max(2, 200_000 // sum(job.sizes)), job.method == "percentile"
 
     scipy_cell = cell(partial(time_python, with_scipy, job, samples), job, fewest, is_percentile)
-    boot_cell = cell(partial(time_r, session, "boot", job), job, fewest, is_percentile)
+    boot_cell = cell(partial(time_r, r_process, "boot", job), job, fewest, is_percentile)
     foostrap_cell = coin_cell = "-"
     if job.kind in FOOSTRAP_SETTINGS:
         run = partial(time_python, with_foostrap, job, samples)
         # BCa needs replicates on both sides of the estimate.
         foostrap_cell = cell(run, job, max(fewest, 12), FOOSTRAP_SETTINGS[job.kind]["ci_method"] == "percentile")
     if job.is_test:
-        coin_cell = cell(partial(time_r, session, "coin", job), job, fewest)
+        coin_cell = cell(partial(time_r, r_process, "coin", job), job, fewest)
     rows = " + ".join(f"{size:,}" for size in job.sizes)
     return [job.name, rows, f"{job.resamples:,}", scipy_cell, foostrap_cell, boot_cell, coin_cell]
 
@@ -198,9 +198,9 @@ def main():
     print("|---|" + "--:|" * 6)
     with tempfile.TemporaryDirectory() as folder:
         command = ["Rscript", Path(__file__).with_suffix(".R"), folder]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as session:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as r_process:
             for job in jobs:
-                print("|", " | ".join(table_row(job, session, folder)), "|", flush=True)
+                print("|", " | ".join(table_row(job, r_process, folder)), "|", flush=True)
     print("\nIntervals are 95% BCa unless marked p, for percentile: the general BCa of SciPy and boot is")
     print("quadratic in the rows, and foostrap's can fail on quantiles.")
     print("*: scaled from fewer resamples. -: the tool does not do this job.")

@@ -38,6 +38,8 @@ proptest! {
     fn intervals_follow_shift_scale_and_negation(steps in steps(8..=60), at in decimal(10), seed: u64) {
         let whole: Vec<f64> = steps.iter().map(|&x| x as f64).collect();
         let negated: Vec<f64> = whole.iter().map(|x| -x).collect();
+        // With the same seed the two would be anticorrelated, and the comparison assumes otherwise.
+        let independent = Bootstrap::new(&negated).resamples(999).seed(!seed).run(Median)?;
         let (unit, offset) = (10f64.powi(at.exponent), at.offset as f64);
         let [whole, moved, negated] = [whole, at.read(&steps), negated].map(|x| locations(&x, seed));
         for (kind, method) in (0..3).flat_map(|kind| METHODS.map(|method| (kind, method))) {
@@ -55,7 +57,7 @@ proptest! {
                 prop_assert!(gap < 1e-6, "{kind} {method:?}: {whole}, {negated}");
             }
         }
-        let mirrored: Vec<f64> = negated[1].values().iter().map(|x| -x).collect();
+        let mirrored: Vec<f64> = independent.values().iter().map(|x| -x).collect();
         crate::laws::assert_same_law("medians", [(whole[1].values(), 0), (&mirrored, 0)]);
     }
 }
