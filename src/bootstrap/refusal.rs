@@ -2,9 +2,8 @@
 
 use super::jackknife::Influence;
 use crate::Error;
-use crate::kernel::direct::{mean, std_dev};
-use crate::kernel::lanes::dot;
 use crate::plan::{Leaf, Read, Resampling, Summary};
+use crate::scheme::lagged_products;
 
 const LEAST_UNITS: usize = 5;
 /// The independent values a series must be worth. A short series overstates its own worth.
@@ -29,11 +28,10 @@ fn units_needed(quantile: f64) -> u64 {
 }
 
 /// Whether a series is worth too few independent values, and `block` rows do not span its memory.
-fn drifts(mut series: Vec<f64>, block: usize) -> bool {
-    let (centre, sd) = (mean(&series, |&x| x), std_dev(&series, |&x| x));
-    series.iter_mut().for_each(|x| *x = (*x - centre) / sd);
+fn drifts(series: Vec<f64>, block: usize) -> bool {
     let n = series.len() as f64;
-    let correlation = |lag: usize| dot(&series, &series[lag..]) / (n - 1.0);
+    let Some(at_lag) = lagged_products(series) else { return false };
+    let correlation = |lag| at_lag(lag) / (n - 1.0);
     // The worth of an AR(1) series. A smooth cycle looks as poor, but blocks can span it.
     let neighbours = correlation(1);
     let worth = n * (1.0 - neighbours) / (1.0 + neighbours);
@@ -42,14 +40,9 @@ fn drifts(mut series: Vec<f64>, block: usize) -> bool {
 
 /// The column that the leaves read, if it is only one. The drift of several may cancel.
 fn only_column(leaves: impl Iterator<Item = Leaf>) -> Option<usize> {
-    let mut columns = Vec::new();
-    for leaf in leaves {
-        leaf.summary.map_columns(|column| {
-            columns.push(column);
-            column
-        });
-    }
-    columns.first().copied().filter(|&first| columns.iter().all(|&column| column == first))
+    let mut columns = leaves.flat_map(|leaf| leaf.summary.columns());
+    let first = columns.next()?;
+    columns.all(|column| column == first).then_some(first)
 }
 
 impl Refusal {

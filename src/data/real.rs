@@ -6,6 +6,7 @@ use std::time::Duration;
 use num_traits::AsPrimitive;
 
 use crate::Error;
+use crate::kernel::lanes::any;
 
 /// A row that the built-in statistics can read as a number: a float, an integer, `bool`, or a
 /// `Duration` (in seconds).
@@ -74,7 +75,7 @@ pub(crate) fn require_resolved<T, X: Real>(
     rows: &[T],
     value: impl Fn(&T) -> X,
 ) -> Result<(), Error> {
-    if !rows.iter().fold(false, |found, row| found | value(row).is_rounded()) {
+    if !any(rows, |row| value(row).is_rounded()) {
         return Ok(());
     }
     let numbers = rows.iter().map(|row| value(row).real());
@@ -108,10 +109,7 @@ signed!(wrapping_neg; i8, i16, i32, i64, i128, isize);
 
 /// Names the first row that is NaN or infinite, as sample 0.
 pub(crate) fn require_finite<T>(rows: &[T], value: impl Fn(&T) -> f64) -> Result<(), Error> {
-    const TILE: usize = 256;
-    // No early exit inside a tile, so that the test is vectorized; for integers it is no work.
-    let clean = |tile: &[T]| tile.iter().fold(true, |ok, row| ok & (value(row).abs() <= f64::MAX));
-    if rows.chunks(TILE).all(clean) {
+    if !any(rows, |row| !value(row).is_finite()) {
         return Ok(());
     }
     match rows.iter().map(value).enumerate().find(|(_, value)| !value.is_finite()) {

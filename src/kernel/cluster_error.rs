@@ -3,6 +3,8 @@
 //! They need sums over clusters of products of cluster totals. Each such product is put on one row
 //! of its cluster, which makes it a term like any other.
 
+use std::collections::HashMap;
+
 use super::lanes::zip;
 use super::pool::Columns;
 use super::sums::Sums;
@@ -27,17 +29,18 @@ impl Terms<'_> {
         let clusters = rows.len() / units.rows * units.count();
         let mut row_of = vec![0; clusters];
         rows.clone().for_each(|row| row_of[cluster_of(row)] = row);
+        let totals = |factor: Factor| {
+            let values = factor.map(|x| self.to_vec(self.number(Term::Value(x)), rows.clone()));
+            let mut totals = vec![0.0; clusters];
+            rows.clone().for_each(|row| {
+                totals[cluster_of(row)] += values.as_ref().map_or(1.0, |values| values[row])
+            });
+            (factor, totals)
+        };
+        let totals = HashMap::from([Some(x), Some(y), None].map(totals));
         for term in products_of(x, y) {
-            let totals = |factor: Factor| {
-                let values = factor.map(|x| self.to_vec(self.number(Term::Value(x)), rows.clone()));
-                let mut totals = vec![0.0; clusters];
-                rows.clone().for_each(|row| {
-                    totals[cluster_of(row)] += values.as_ref().map_or(1.0, |values| values[row])
-                });
-                totals
-            };
             let products = match term {
-                Term::ClusterProduct(a, b) => zip([&totals(a), &totals(b)], |[a, b]| a * b),
+                Term::ClusterProduct(a, b) => zip([&totals[&a], &totals[&b]], |[a, b]| a * b),
                 _ => vec![1.0; clusters],
             };
             let mut column = vec![0.0; rows.len()];

@@ -128,10 +128,8 @@ impl<'a> Observed<'a> {
         for (terms, own) in &samples {
             for (&(number, leaf), &value) in terms.leaves.iter().zip(own) {
                 leaves[number] = value;
-                leaf.summary.map_columns(|x| {
-                    constant[number] &= terms.profile(x).min == terms.profile(x).max;
-                    x
-                });
+                let is_constant = |x| terms.profile(x).min == terms.profile(x).max;
+                constant[number] = leaf.summary.columns().into_iter().all(is_constant);
             }
         }
         Observed {

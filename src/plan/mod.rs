@@ -41,6 +41,15 @@ impl Summary {
         }
     }
 
+    pub fn columns(self) -> Vec<usize> {
+        match self {
+            Summary::Size => vec![],
+            Summary::Correlation(x, y) => vec![x, y],
+            Summary::Mean(x) | Summary::StdDev(x) => vec![x],
+            Summary::Quantile(x, _) | Summary::TrimmedMean(x, _) => vec![x],
+        }
+    }
+
     pub fn is_quantile(self) -> bool {
         matches!(self, Summary::Quantile(..))
     }

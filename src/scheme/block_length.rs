@@ -1,17 +1,11 @@
 //! The block length of Politis and White (2004), as corrected by Patton, Politis and White (2009).
 
-use crate::kernel::direct::{mean, std_dev};
-use crate::kernel::lanes::dot;
+use super::lagged_products;
 
 /// The length of circular blocks that best estimates the variance of the mean, rounded up.
-pub(crate) fn automatic_block_length(mut series: Vec<f64>) -> usize {
+pub(crate) fn automatic_block_length(series: Vec<f64>) -> usize {
     let n = series.len() as f64;
-    let (centre, sd) = (mean(&series, |&x| x), std_dev(&series, |&x| x));
-    if !(sd > 0.0 && sd.is_finite()) {
-        return 1;
-    }
-    series.iter_mut().for_each(|x| *x = (*x - centre) / sd);
-    let at_lag = |lag: usize| dot(&series, &series[lag.min(series.len())..]);
+    let Some(at_lag) = lagged_products(series) else { return 1 };
 
     // Dependence has died out where this many correlations in a row are insignificant.
     let quiet_lags = (n.log10() as usize).max(5);

@@ -2,10 +2,12 @@
 
 mod block_length;
 mod keys;
+mod memory;
 mod rows;
 
 pub(crate) use block_length::automatic_block_length;
 pub use keys::Keys;
+pub(crate) use memory::lagged_products;
 pub(crate) use rows::RowDrawer;
 
 use crate::Error;
