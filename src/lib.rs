@@ -1,54 +1,60 @@
 #![doc = include_str!("manual/front.md")]
 
+mod alternative;
 mod beta_binomial;
 mod bootstrap;
 mod data;
+mod design;
 mod engine;
 mod error;
 mod estimator;
 mod exact;
-mod histogram;
 mod hypothesis;
 mod interval;
 mod kernel;
 pub mod manual;
 mod null;
+mod numeric;
+#[cfg(test)]
+mod pinned;
 mod plan;
 #[cfg(feature = "plot")]
 mod plot;
-mod pmf;
 mod power;
 pub mod prelude;
 mod print;
-mod rng;
-mod scheme;
-mod scratch;
-mod special;
+mod random;
+mod rounding;
+mod seal;
 mod statistic;
 #[cfg(feature = "serde")]
 mod stored;
-mod tolerance;
 
-pub use beta_binomial::{BetaBinomial, DensityPoint, Predictive};
-pub use bootstrap::{Bootstrap, Method, Replicates};
-pub use data::{Count, Data, Groups, Real, Rows, TwoSample};
-pub use engine::Progress;
+pub use alternative::Alternative;
+pub use beta_binomial::{curve::DensityPoint, posterior::BetaBinomial, predictive::Predictive};
+pub use bootstrap::{builder::Bootstrap, method::Method, replicates::Replicates};
+pub use data::kinds::{Data, Rows};
+pub use data::{count::Count, groups::Groups, real::Real, two_sample::TwoSample};
+pub use engine::settings::Progress;
 pub use error::Error;
-pub use estimator::{Estimator, Output, TestStatistic};
-pub use histogram::Bin;
-pub use hypothesis::{HypothesisTest, TestResult, benjamini_hochberg, holm, max_t};
+pub use estimator::output::Output;
+pub use estimator::traits::{Estimator, TestStatistic};
+pub use hypothesis::adjust::{benjamini_hochberg, holm, max_t};
+pub use hypothesis::{builder::HypothesisTest, result::TestResult};
 pub use interval::Interval;
-pub use null::{
-    CategoryRates, Independence, NullModel, PairSwap, Permutation, SignFlip, Simulation,
-    SuccessRate,
-};
-pub use plan::Alternative;
+pub use null::flips::{PairSwap, SignFlip};
+pub use null::rates::{CategoryRates, SuccessRate};
+pub use null::{independence::Independence, model::NullModel};
+pub use null::{permutation::Permutation, simulation::Simulation};
+pub use numeric::histogram::Bin;
 #[cfg(feature = "plot")]
-pub use plot::Figure;
+pub use plot::figure::Figure;
 pub use power::{Power, PowerEstimate};
-pub use rng::Stream;
-pub use statistic::{
-    ChiSquared, CoefficientOfVariation, Correlation, Difference, FStatistic, Lift, Mean, Median,
-    Of, Quantile, Ratio, StandardError, StdDev, Studentized, Successes, TrimmedMean, Variance,
-    WithStandardError, from_means, ranks, signed_ranks,
-};
+pub use random::stream::Stream;
+pub use statistic::compare::{Difference, Lift, Ratio};
+pub use statistic::counts::{ChiSquared, Successes};
+pub use statistic::moments::{CoefficientOfVariation, Correlation, Mean, StdDev, Variance};
+pub use statistic::order::{Median, Quantile, TrimmedMean};
+pub use statistic::ranks::{ranks, signed_ranks};
+pub use statistic::studentized::{StandardError, Studentized, WithStandardError};
+pub use statistic::{anova::FStatistic, from_means::from_means, of::Of};

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::engine::{Job, Settings};
+use crate::engine::{job::Job, settings::Settings};
+use crate::error::Error;
+use crate::hypothesis::result::TestResult;
 use crate::print::{Percent, Rounded};
-use crate::rng::{Purpose, Stream};
-use crate::{Error, TestResult};
+use crate::random::stream::{Purpose, Stream};
 
 /// How often would a study like this find the effect? Repeats a simulated study and its test.
 ///
@@ -74,7 +75,7 @@ impl Power {
         study: impl Fn(&mut Stream) -> Result<TestResult, Error> + Sync,
     ) -> Result<PowerEstimate, Error> {
         let (Power { significance, studies, .. }, settings) = (*self, self.settings()?);
-        let job = Job { purpose: Purpose::Studies, ..settings.job(1, 2e3) };
+        let job = Job { purpose: Purpose::Studies, ..Job::new(&settings, 1, 2e3) };
         let p_values = job.run(&|rng, _, chunk| {
             chunk.iter_mut().try_for_each(|p| study(rng).map(|test| *p = test.p_value()))
         })?;

@@ -1,8 +1,8 @@
 //! Which of several rates is the greatest.
 
-use super::BetaBinomial;
-use super::numeric::{Beta, Quadrature, Rate};
-use crate::Error;
+use super::posterior::BetaBinomial;
+use super::{numeric::beta::Beta, numeric::quadrature::Quadrature, numeric::rate::Rate};
+use crate::error::Error;
 
 /// The probability left out at each end of the greatest rate's distribution.
 const NEGLIGIBLE: f64 = 1e-15;

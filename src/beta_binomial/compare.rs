@@ -5,8 +5,8 @@
 
 use std::cmp::Ordering;
 
-use super::BetaBinomial;
-use super::numeric::{Beta, Rate, integrate_log_concave};
+use super::posterior::BetaBinomial;
+use super::{numeric::beta::Beta, numeric::quadrature::integrate_log_concave, numeric::rate::Rate};
 
 impl BetaBinomial {
     /// The probability that this rate exceeds the `other`, independent one.

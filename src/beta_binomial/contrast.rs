@@ -1,9 +1,10 @@
 //! Credible intervals for the difference and the lift between two rates.
 
-use super::BetaBinomial;
-use super::numeric::{Beta, Probe, Quadrature, Rate, find_root, log_concave_knots};
-use crate::special::normal_quantile;
-use crate::{Error, Interval};
+use super::numeric::quadrature::{Quadrature, log_concave_knots};
+use super::numeric::root::{Probe, find_root};
+use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
+use crate::numeric::special::normal_quantile;
+use crate::{error::Error, interval::Interval};
 
 /// How closely an end's tail probability is matched, as a normal score.
 const SCORE_TOLERANCE: f64 = 1e-10;

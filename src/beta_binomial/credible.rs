@@ -1,8 +1,8 @@
 //! Credible intervals for one rate.
 
-use super::BetaBinomial;
-use super::numeric::{Beta, Probe, Rate, find_root};
-use crate::{Error, Interval};
+use super::numeric::root::{Probe, find_root};
+use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
+use crate::{error::Error, interval::Interval};
 
 /// The logarithm of the least probability that a highest-density interval leaves below it.
 const LN_LEAST_TAIL: f64 = -700.0;

@@ -1,6 +1,6 @@
 //! The density as points to draw.
 
-use super::BetaBinomial;
+use super::posterior::BetaBinomial;
 
 const STEPS: u32 = 400;
 

@@ -1,8 +1,8 @@
 //! How well a prior predicted the data.
 
-use super::BetaBinomial;
-use super::numeric::{Beta, Rate};
-use crate::{Count, Error};
+use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
+use crate::data::count::Count;
+use crate::error::Error;
 
 impl BetaBinomial {
     /// The natural logarithm of the probability of `count` under this belief: the marginal

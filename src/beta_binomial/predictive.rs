@@ -1,9 +1,8 @@
 //! The number of successes to expect in further trials.
 
-use super::BetaBinomial;
-use super::compare::probability_greater;
-use super::numeric::Beta;
-use crate::{Count, Error, Interval};
+use super::{compare::probability_greater, numeric::beta::Beta, posterior::BetaBinomial};
+use crate::data::count::Count;
+use crate::{error::Error, interval::Interval};
 
 /// Tails this close, relatively, are taken to be equal on paper.
 const TIE: f64 = 1e-11;
@@ -23,8 +22,8 @@ const TIE: f64 = 1e-11;
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Predictive {
-    pub(super) posterior: BetaBinomial,
-    pub(super) trials: u64,
+    pub(crate) posterior: BetaBinomial,
+    pub(crate) trials: u64,
 }
 
 impl BetaBinomial {

@@ -3,9 +3,9 @@
 use rand::distr::{Distribution, Open01};
 use rand::{Rng, RngExt};
 
-use super::numeric::{Beta, Rate};
-use super::{BetaBinomial, Predictive};
-use crate::pmf::draw_binomial;
+use super::predictive::Predictive;
+use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
+use crate::random::pmf::draw_binomial;
 
 /// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
 const LARGEST_DIRECT: f64 = 1e9;

@@ -1,41 +1,17 @@
-//! Confidence intervals from replicates.
+//! The ends of each named interval, from the replicates.
 
-use super::replicates::{Companion, Replicates};
-use crate::kernel::direct::{Position, sorted_ranks};
-use crate::kernel::lanes::sum_by;
-use crate::special::{normal_cdf, normal_pdf, normal_quantile, t_quantile};
-use crate::{Error, Interval};
-
-/// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
-/// Above this, k is under 5.
-const FEW_UNITS_DECIDE: f64 = 0.075;
-
-/// A way to turn replicates into a confidence interval.
-///
-/// All but the default cover too seldom in small samples.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[non_exhaustive]
-pub enum Method {
-    /// Quantiles of the replicates.
-    Percentile,
-    /// The percentile interval, reflected about the estimate.
-    Basic,
-    /// The estimate minus its bias, give or take z standard errors, as in R's `boot`.
-    Normal,
-    /// Quantiles corrected for bias and skew (Efron's BCa), as in SciPy.
-    Bca,
-    /// BCa, widened for small samples as Hesterberg proposed: z becomes √(n/(n-1)) t(n-1), where n
-    /// counts the rows, clusters or blocks. Several samples or strata combine as in Welch's test,
-    /// and clusters of unequal size m count as (Σm<sup>1.5</sup>)² / Σm³ equal ones, at least 2.
-    #[default]
-    ExpandedBca,
-}
+use super::{influence::BcaTerms, method::Method};
+use crate::numeric::lanes::sum_by;
+use crate::numeric::moments::{mean, std_dev};
+use crate::numeric::order::{Position, sorted_ranks};
+use crate::numeric::special::{normal_cdf, normal_pdf, normal_quantile, t_quantile};
+use crate::{error::Error, interval::Interval};
 
 /// A value and its Monte Carlo error.
 #[derive(Clone, Copy)]
-struct End {
-    value: f64,
-    error: f64,
+pub(crate) struct End {
+    pub value: f64,
+    pub error: f64,
 }
 
 /// A level at which to read the replicates, and the variance of that level in one resample.
@@ -64,95 +40,46 @@ impl Level {
     }
 }
 
-impl Replicates {
-    /// The default interval: [`Method::ExpandedBca`], or bootstrap-t for a
-    /// [`Studentized`](crate::Studentized) statistic. It takes time in proportion to the resamples.
-    ///
-    /// # Errors
-    ///
-    /// - [`Error::InvalidLevel`], and [`Error::TooFewResamples`] if
-    ///   (resamples + 1)(1 - level) is under 2.
-    /// - [`Error::NoVariation`] and [`Error::InfiniteEndpoint`].
-    /// - Where the interval is known not to hold its level: [`Error::TooFewUnits`],
-    ///   [`Error::StratumOfOne`], [`Error::TooManyStrata`], [`Error::EstimateOutsideReplicates`]
-    ///   and, for built-in statistics, [`Error::QuantileTooExtreme`], [`Error::ConstantSample`],
-    ///   [`Error::DriftingSeries`] and [`Error::DenominatorNearZero`].
-    pub fn interval(&self, level: f64) -> Result<Interval, Error> {
-        let Companion::Studentized { standard_error, pivots, expand } = &self.companion else {
-            return self.interval_with(level, Method::default());
-        };
-        self.check(level, Method::default())?;
-        let tail = if *expand { normal_cdf(self.expanded_z(level)) } else { (1.0 - level) / 2.0 };
-        let ends = read_ends(pivots, [1.0 - tail, tail].map(Level::fixed));
-        let end = |t: End| End {
-            value: self.estimate - t.value * standard_error,
-            error: t.error * standard_error,
-        };
-        finish(ends.map(end), level)
+/// One quantity's estimate and replicates.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Replicated {
+    pub estimate: f64,
+    pub values: Vec<f64>,
+    pub dropped: usize,
+    /// Values this close are equal on paper.
+    pub tolerance: f64,
+    pub bca: BcaTerms,
+}
+
+/// What the bootstrap-t interval needs.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Pivots {
+    pub standard_error: f64,
+    /// Each replicate's distance from the estimate, in its own standard errors.
+    pub values: Vec<f64>,
+    /// Whether to widen the interval for few units, as expanded BCa does.
+    pub expand: bool,
+}
+
+impl Replicated {
+    pub fn bias(&self) -> f64 {
+        mean(&self.values) - self.estimate
     }
 
-    /// The interval by a named method.
-    ///
-    /// # Errors
-    ///
-    /// As for [`interval`](Replicates::interval), except that only [`Method::ExpandedBca`] refuses
-    /// where it cannot hold its level. The textbook methods answer.
-    pub fn interval_with(&self, level: f64, method: Method) -> Result<Interval, Error> {
-        self.check(level, method)?;
-        finish(self.ends(level, method), level)
-    }
-
-    fn check(&self, level: f64, method: Method) -> Result<(), Error> {
-        Error::require_level(level)?;
-        let (resamples, needed) =
-            (self.values.len(), (2.0 / (1.0 - level) * (1.0 - 1e-9) - 1.0).ceil() as u64);
-        if (resamples as u64) < needed {
-            return Err(Error::TooFewResamples { resamples, level, needed });
-        }
-        let first = self.values[0];
-        if !self.may_be_constant
-            && self.values.iter().all(|value| (value - first).abs() <= self.tolerance)
-        {
-            let is_estimate = (first - self.estimate).abs() <= self.tolerance;
-            return Err(Error::NoVariation {
-                value: if is_estimate { self.estimate } else { first },
-            });
-        }
-        if method != Method::ExpandedBca {
-            return Ok(());
-        }
-        if let Some(refusal) = self.refusal {
-            return Err(refusal.error());
-        }
-        if let Companion::Denominator(denominator) = &self.companion {
-            let [low, high] = denominator.ends(level, method);
-            if low.value <= denominator.tolerance && high.value >= -denominator.tolerance {
-                return Err(Error::DenominatorNearZero);
-            }
-        }
-        if !self.surrounds_estimate() {
-            return Err(Error::EstimateOutsideReplicates { estimate: self.estimate });
-        }
-        Ok(())
-    }
-
-    /// Replicates may end at the estimate, as those of a tied median do. But if a few units
-    /// also decide it, it is an extreme of the data, and the truth lies beyond.
-    fn surrounds_estimate(&self) -> bool {
-        let must_pass = !self.may_be_constant && self.shape.acceleration.abs() > FEW_UNITS_DECIDE;
-        [1.0, -1.0].into_iter().all(|side| {
-            self.values.iter().map(|value| (value - self.estimate) * side).any(|distance| {
-                if must_pass { distance > self.tolerance } else { distance >= -self.tolerance }
-            })
-        })
+    pub fn studentized_ends(&self, level: f64, pivots: &Pivots) -> [End; 2] {
+        let tail =
+            if pivots.expand { normal_cdf(self.expanded_z(level)) } else { (1.0 - level) / 2.0 };
+        let scale = pivots.standard_error;
+        read_ends(&pivots.values, [1.0 - tail, tail].map(Level::fixed))
+            .map(|t| End { value: self.estimate - t.value * scale, error: t.error * scale })
     }
 
     /// The normal score of the lower tail, widened for a small sample.
     fn expanded_z(&self, level: f64) -> f64 {
-        self.shape.shortfall.sqrt() * t_quantile(self.shape.degrees_of_freedom, (1.0 - level) / 2.0)
+        self.bca.shortfall.sqrt() * t_quantile(self.bca.degrees_of_freedom, (1.0 - level) / 2.0)
     }
 
-    fn ends(&self, level: f64, method: Method) -> [End; 2] {
+    pub fn ends(&self, level: f64, method: Method) -> [End; 2] {
         let tail = (1.0 - level) / 2.0;
         match method {
             Method::Percentile => read_ends(&self.values, [tail, 1.0 - tail].map(Level::fixed)),
@@ -168,7 +95,7 @@ impl Replicates {
     }
 
     fn normal_ends(&self, z: f64) -> [End; 2] {
-        let (bias, sd, count) = (self.bias(), self.standard_error(), self.values.len() as f64);
+        let (bias, sd, count) = (self.bias(), std_dev(&self.values), self.values.len() as f64);
         [z, -z].map(|z| {
             // What each replicate adds to the end, through the mean and the standard deviation.
             let [squares] = sum_by(&self.values, |value| {
@@ -187,7 +114,7 @@ impl Replicates {
         let below = ((under + not_over) / 2.0).clamp(0.5, count - 0.5) / count;
         let z0 = normal_quantile(below);
         let level = |z: f64| {
-            let stretch = 1.0 - self.shape.acceleration * (z0 + z);
+            let stretch = 1.0 - self.bca.acceleration * (z0 + z);
             if stretch <= 0.0 {
                 return Level::fixed(if z0 + z < 0.0 { 0.0 } else { 1.0 });
             }
@@ -210,7 +137,7 @@ fn read_ends(values: &[f64], levels: [Level; 2]) -> [End; 2] {
     levels.map(|level| level.read(&mut values))
 }
 
-fn finish([low, high]: [End; 2], level: f64) -> Result<Interval, Error> {
+pub(crate) fn finish([low, high]: [End; 2], level: f64) -> Result<Interval, Error> {
     if !(low.value.is_finite() && high.value.is_finite()) {
         return Err(Error::InfiniteEndpoint);
     }

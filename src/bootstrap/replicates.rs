@@ -2,94 +2,147 @@
 
 use std::fmt;
 
-use super::jackknife::Shape;
-use super::refusal::Refusal;
-use crate::histogram::{Atom, Bin, bins};
-use crate::kernel::direct::{mean, std_dev};
-use crate::kernel::lanes::any;
-use crate::print::Rounded;
+use super::intervals::{Pivots, Replicated, finish};
+use super::method::Method;
+use crate::numeric::histogram::{Atom, Bin, bins};
+use crate::numeric::moments::std_dev;
+use crate::{error::Error, interval::Interval, print::Rounded};
 
 /// An estimate and its values on the resamples: the source of a standard error and of intervals.
 ///
 /// It prints as a line for a report, with the default 95% interval or the reason there is none.
 #[derive(Clone, PartialEq)]
 pub struct Replicates {
-    pub(super) estimate: f64,
-    pub(super) values: Vec<f64>,
-    pub(super) dropped: usize,
-    /// Values this close are equal on paper.
-    pub(super) tolerance: f64,
-    pub(super) shape: Shape,
+    pub(crate) own: Replicated,
     /// Whether equal replicates are a true answer, as for a quantile of tied but varied data.
-    pub(super) may_be_constant: bool,
-    pub(super) refusal: Option<Refusal>,
-    pub(super) companion: Companion,
-    pub(super) block_lengths: Vec<usize>,
+    pub(crate) may_be_constant: bool,
+    /// Why the data rules out the default interval.
+    pub(crate) refusal: Option<Error>,
+    /// The denominator of a ratio, kept if it comes near 0.
+    pub(crate) denominator: Option<Replicated>,
+    pub(crate) pivots: Option<Pivots>,
+    pub(crate) block_lengths: Vec<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Companion {
-    None,
-    /// The denominator of a ratio, kept if it comes near 0.
-    Denominator(Box<Replicates>),
-    Studentized {
-        standard_error: f64,
-        /// Each replicate's distance from the estimate, in its own standard errors.
-        pivots: Vec<f64>,
-        expand: bool,
-    },
+/// The interval that a result gives unless a method is named.
+enum DefaultInterval<'a> {
+    BootstrapT(&'a Pivots),
+    Named(Method),
 }
+
+/// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
+/// Above this, k is under 5.
+const FEW_UNITS_DECIDE: f64 = 0.075;
 
 impl Replicates {
-    pub(super) fn new(estimate: f64, values: Vec<f64>, tolerance: f64) -> Self {
-        Replicates {
-            estimate,
-            values,
-            dropped: 0,
-            tolerance,
-            shape: Shape { acceleration: 0.0, shortfall: 1.0, degrees_of_freedom: 1.0 },
-            may_be_constant: false,
-            refusal: None,
-            companion: Companion::None,
-            block_lengths: Vec::new(),
+    /// The one place where the default interval is chosen. It comes with its printed name.
+    fn default_interval(&self) -> (DefaultInterval<'_>, &'static str) {
+        match &self.pivots {
+            Some(pivots) => (DefaultInterval::BootstrapT(pivots), "studentized bootstrap"),
+            None => (DefaultInterval::Named(Method::ExpandedBca), "expanded BCa bootstrap"),
         }
     }
 
-    pub(super) fn drop_undefined(&mut self) {
-        if let Companion::Studentized { pivots, .. } = &mut self.companion {
-            self.values
-                .iter_mut()
-                .zip(&*pivots)
-                .filter(|(_, t)| t.is_nan())
-                .for_each(|(value, _)| *value = f64::NAN);
-            let mut values = self.values.iter();
-            pivots.retain(|_| values.next().is_some_and(|value| value.is_finite()));
+    /// The default interval: [`Method::ExpandedBca`], or bootstrap-t for a
+    /// [`Studentized`](crate::Studentized) statistic. It takes time in proportion to the resamples.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::InvalidLevel`], and [`Error::TooFewResamples`] if
+    ///   (resamples + 1)(1 - level) is under 2.
+    /// - [`Error::NoVariation`] and [`Error::InfiniteEndpoint`].
+    /// - Where the interval is known not to hold its level: [`Error::TooFewUnits`],
+    ///   [`Error::StratumOfOne`], [`Error::TooManyStrata`], [`Error::EstimateOutsideReplicates`]
+    ///   and, for built-in statistics, [`Error::QuantileTooExtreme`], [`Error::ConstantSample`],
+    ///   [`Error::DriftingSeries`] and [`Error::DenominatorNearZero`].
+    pub fn interval(&self, level: f64) -> Result<Interval, Error> {
+        self.check(level, true)?;
+        let ends = match self.default_interval().0 {
+            DefaultInterval::BootstrapT(pivots) => self.own.studentized_ends(level, pivots),
+            DefaultInterval::Named(method) => self.own.ends(level, method),
+        };
+        finish(ends, level)
+    }
+
+    /// The interval by a named method.
+    ///
+    /// # Errors
+    ///
+    /// As for [`interval`](Replicates::interval), except that only [`Method::ExpandedBca`] refuses
+    /// where it cannot hold its level. The textbook methods answer.
+    pub fn interval_with(&self, level: f64, method: Method) -> Result<Interval, Error> {
+        self.check(level, method == Method::ExpandedBca)?;
+        finish(self.own.ends(level, method), level)
+    }
+
+    /// `refuses` adds the checks that textbook methods go without.
+    fn check(&self, level: f64, refuses: bool) -> Result<(), Error> {
+        Error::require_level(level)?;
+        let (resamples, needed) =
+            (self.own.values.len(), (2.0 / (1.0 - level) * (1.0 - 1e-9) - 1.0).ceil() as u64);
+        if (resamples as u64) < needed {
+            return Err(Error::TooFewResamples { resamples, level, needed });
         }
-        let all = self.values.len();
-        if any(&self.values, |value| !value.is_finite()) {
-            self.values.retain(|value| value.is_finite());
+        let first = self.own.values[0];
+        if !self.may_be_constant
+            && self.own.values.iter().all(|value| (value - first).abs() <= self.own.tolerance)
+        {
+            let is_estimate = (first - self.own.estimate).abs() <= self.own.tolerance;
+            return Err(Error::NoVariation {
+                value: if is_estimate { self.own.estimate } else { first },
+            });
         }
-        self.dropped = all - self.values.len();
+        if !refuses {
+            return Ok(());
+        }
+        if let Some(refusal) = &self.refusal {
+            return Err(refusal.clone());
+        }
+        if let Some(denominator) = &self.denominator {
+            let [low, high] = denominator.ends(level, Method::ExpandedBca);
+            if low.value <= denominator.tolerance && high.value >= -denominator.tolerance {
+                return Err(Error::DenominatorNearZero);
+            }
+        }
+        if !self.surrounds_estimate() {
+            return Err(Error::EstimateOutsideReplicates { estimate: self.own.estimate });
+        }
+        Ok(())
+    }
+
+    /// Replicates may end at the estimate, as those of a tied median do. But if a few units
+    /// also decide it, it is an extreme of the data, and the truth lies beyond.
+    fn surrounds_estimate(&self) -> bool {
+        let must_pass = !self.may_be_constant && self.own.bca.acceleration.abs() > FEW_UNITS_DECIDE;
+        [1.0, -1.0].into_iter().all(|side| {
+            self.own.values.iter().map(|value| (value - self.own.estimate) * side).any(|distance| {
+                if must_pass {
+                    distance > self.own.tolerance
+                } else {
+                    distance >= -self.own.tolerance
+                }
+            })
+        })
     }
 
     /// The statistic on the observed data.
     pub fn estimate(&self) -> f64 {
-        self.estimate
+        self.own.estimate
     }
 
     /// The standard deviation of the replicates.
     pub fn standard_error(&self) -> f64 {
-        std_dev(&self.values, |&value| value)
+        std_dev(&self.own.values)
     }
 
     /// The mean of the replicates minus the estimate.
     pub fn bias(&self) -> f64 {
-        mean(&self.values, |&value| value) - self.estimate
+        self.own.bias()
     }
 
     /// The statistic on each resample, in the order drawn.
     pub fn values(&self) -> &[f64] {
-        &self.values
+        &self.own.values
     }
 
     /// The replicates in [bins](Bin), for drawing. It sorts a copy of them.
@@ -102,19 +155,19 @@ impl Replicates {
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
     pub fn histogram(&self) -> Vec<Bin> {
-        let probability = 1.0 / self.values.len() as f64;
-        let atoms = self.values.iter().map(|&value| Atom { value, probability, counted: 0.0 });
-        bins(atoms.collect(), self.tolerance, self.estimate)
+        let probability = 1.0 / self.own.values.len() as f64;
+        let atoms = self.own.values.iter().map(|&value| Atom { value, probability, counted: 0.0 });
+        bins(atoms.collect(), self.own.tolerance, self.own.estimate)
     }
 
     /// How many resamples [`drop_undefined`](crate::Bootstrap::drop_undefined) left out.
     pub fn dropped(&self) -> usize {
-        self.dropped
+        self.own.dropped
     }
 
     /// BCa's acceleration: a sixth of the estimate's skewness, as the jackknife sees it.
     pub fn acceleration(&self) -> f64 {
-        self.shape.acceleration
+        self.own.bca.acceleration
     }
 
     /// The block length used in each sample. It is empty unless blocks were resampled.
@@ -129,21 +182,16 @@ impl fmt::Display for Replicates {
         let scale =
             interval.as_ref().map_or(error, |interval| (interval.high() - interval.low()) / 2.0);
         let [estimate, error] =
-            [self.estimate, error].map(|value| Rounded::new(value, scale, f.precision()));
+            [self.own.estimate, error].map(|value| Rounded::new(value, scale, f.precision()));
         write!(f, "{estimate} (standard error {error})")?;
         if let Ok(interval) = &interval {
-            let studentized = matches!(self.companion, Companion::Studentized { .. });
             f.write_str(", ")?;
             interval.fmt(f)?;
-            f.write_str(if studentized {
-                "; studentized bootstrap"
-            } else {
-                "; expanded BCa bootstrap"
-            })?;
+            write!(f, "; {}", self.default_interval().1)?;
         }
-        write!(f, ", {} resamples", self.values.len())?;
-        if self.dropped > 0 {
-            write!(f, " and {} undefined", self.dropped)?;
+        write!(f, ", {} resamples", self.own.values.len())?;
+        if self.own.dropped > 0 {
+            write!(f, " and {} undefined", self.own.dropped)?;
         }
         for (sample, length) in self.block_lengths.iter().enumerate() {
             write!(f, "{} {length}", if sample == 0 { ", blocks of" } else { " and" })?;
@@ -155,10 +203,10 @@ impl fmt::Display for Replicates {
 impl fmt::Debug for Replicates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Replicates")
-            .field("estimate", &self.estimate)
+            .field("estimate", &self.own.estimate)
             .field("standard_error", &self.standard_error())
-            .field("resamples", &self.values.len())
-            .field("dropped", &self.dropped)
+            .field("resamples", &self.own.values.len())
+            .field("dropped", &self.own.dropped)
             .finish_non_exhaustive()
     }
 }

@@ -1,19 +1,24 @@
-//! Runs a bootstrap on the kernels or on the plain path, and assembles the results.
+//! One bootstrap from start to end: check, plan, draw, summarise, and build the results.
 
-use super::Scheme;
-use super::jackknife::{self, Influence};
-use super::plain::{Plain, Track, Typed};
-use super::refusal::Refusal;
-use super::replicates::{Companion, Replicates};
-use crate::data::Samples;
-use crate::engine::Settings;
-use crate::kernel::{Observed, Resampler};
-use crate::plan::{Formula, Part, Read, Recipe, Resampling, Role, Seal, Units, studentize};
-use crate::scheme::{self, RowDrawer};
-use crate::tolerance::tie_tolerance;
-use crate::{Error, Estimator};
+use super::influence::{BcaTerms, Influence, effective_units};
+use super::intervals::{Pivots, Replicated};
+use super::jackknife::{Subsets, jackknife_by_kernel, jackknife_plainly};
+use super::plain::{Resamples, Typed};
+use super::{refusal::refusal, replicates::Replicates, scheme::Scheme};
+use crate::data::kinds::Samples;
+use crate::design::{resampled_rows::RowDrawer, units::Resampling};
+use crate::engine::settings::Settings;
+use crate::error::Error;
+use crate::estimator::traits::{Estimator, checked_plan};
+use crate::kernel::bootstrap::choose::Resampler;
+use crate::kernel::sampler::Sampler;
+use crate::numeric::lanes::any;
+use crate::plan::recipe::{OutputPlan, Recipe, studentize};
+use crate::plan::summary::{Measure, Summary};
+use crate::plan::{direct::Recorder, values::Inexact};
+use crate::rounding::{observed::Observed, profiled::Profiled, tolerance::tie_tolerance};
 
-pub(super) fn run<D: Samples + ?Sized, E: Estimator<D>>(
+pub(super) fn run_bootstrap<D: Samples + ?Sized, E: Estimator<D>>(
     data: &D,
     settings: &Settings,
     scheme: &Scheme<D>,
@@ -22,156 +27,176 @@ pub(super) fn run<D: Samples + ?Sized, E: Estimator<D>>(
     settings.check("the number of resamples", 2)?;
     let sizes = data.sizes();
     Error::require(!sizes.is_empty(), "the number of groups", 0.0, "at least 1")?;
-    sizes
-        .iter()
-        .enumerate()
-        .try_for_each(|(sample, &rows)| Error::require_rows(sample, rows, 2))?;
-    estimator.check(data)?;
-
-    let resampling = |(sample, &rows): (usize, &usize)| match scheme {
-        Scheme::Units(keys) => Ok(Resampling { units: keys.units(sample, rows)?, block: None }),
-        Scheme::Blocks(lengths) => {
-            scheme::blocks(rows, lengths.as_ref().map_err(Error::clone)?[sample])
-        }
-        Scheme::Parametric(_) => Ok(Resampling { units: Units::independent(rows), block: None }),
-    };
-    let schemes = sizes.iter().enumerate().map(resampling).collect::<Result<Vec<_>, _>>()?;
-    let mut estimates = Vec::new();
-    estimator.push_parts(data, &mut estimates, Seal);
-
-    let plan = estimator.plan(data, Seal);
-    let read = |column: usize, sample, start, out: &mut [f64]| {
-        plan.readers[column](data, sample, start, out)
-    };
+    (0..sizes.len()).try_for_each(|sample| Error::require_rows(sample, sizes[sample], 2))?;
+    let mut plan = checked_plan(estimator, data, false)?;
+    if plan.recipe.outputs.is_empty() {
+        return Ok(Vec::new());
+    }
+    plan.recipe.samples = sizes.len();
+    let schemes = (0..sizes.len()).map(|sample| scheme.resampling(sample, sizes[sample]));
+    let schemes = &schemes.collect::<Result<Vec<_>, _>>()?;
     let model = if let Scheme::Parametric(model) = scheme { Some(&**model) } else { None };
-    let plain = &Typed { data, estimator, model };
-    Run { settings, schemes: &schemes, recipe: &plan.recipe, plain, is_parametric: model.is_some() }
-        .results(&read, &estimates)
+    let (recipe, plain) = (&plan.recipe, &Typed { data, plan: &plan, model });
+    let pools = (0..sizes.len()).map(|sample| sample..sample + 1).collect();
+    let source = (&plan, data);
+    let Observed { pools, measures } = &Observed::new(&source, recipe, pools)?;
+    BootstrapRun { settings, schemes, recipe, plain, pools, is_parametric: model.is_some() }
+        .results(measures.clone())
 }
 
-struct Run<'a> {
+/// A bootstrap with the types of its data and its estimator hidden.
+struct BootstrapRun<'a> {
     settings: &'a Settings<'a>,
     schemes: &'a [Resampling],
     recipe: &'a Recipe<'a>,
-    plain: &'a dyn Plain,
+    plain: &'a dyn Resamples,
+    pools: &'a [Profiled<'a>],
     is_parametric: bool,
 }
 
-impl Run<'_> {
-    fn results(&self, read: &Read, estimates: &[Part]) -> Result<Vec<Replicates>, Error> {
-        let recipe = self.recipe;
-        let tracks = Vec::from_iter((0..estimates.len()).flat_map(|output| {
-            let count = if recipe.slot(output).role == Role::Plain { 1 } else { 2 };
-            [false, true].map(|is_companion| Track { output, is_companion }).into_iter().take(count)
-        }));
-        if let Some(value) =
-            tracks.iter().map(|track| track.of(estimates)).find(|value| !value.is_finite())
-        {
+/// One formula's estimate and replicates.
+struct Resampled {
+    estimate: f64,
+    values: Vec<f64>,
+    tolerance: f64,
+}
+
+impl BootstrapRun<'_> {
+    fn results(&self, mut observed: Vec<Inexact>) -> Result<Vec<Replicates>, Error> {
+        let (recipe, schemes) = (self.recipe, self.schemes);
+        // The values and denominators, which need a jackknife, and then the standard errors.
+        let mut formulas = Vec::new();
+        formulas.extend(
+            recipe
+                .outputs
+                .iter()
+                .flat_map(|o| [&o.value].into_iter().chain(&o.denominator))
+                .cloned(),
+        );
+        let jackknifed = formulas.len();
+        formulas.extend(recipe.outputs.iter().filter_map(|output| output.standard_error.clone()));
+        let on_kernels = recipe.is_built_in() && !self.is_parametric;
+        let kernels = on_kernels.then(|| Resampler::new(self.pools, schemes, &mut observed));
+        let traced: Vec<_> =
+            formulas.iter().map(|formula| recipe.trace(formula, &observed)).collect();
+        if let Some(&(value, _)) = traced.iter().find(|(value, _)| !value.is_finite()) {
             return Err(Error::NonFiniteStatistic { value });
         }
 
-        let observed = Observed::new(read, recipe);
-        let formulas: Option<Vec<Formula>> =
-            tracks.iter().map(|track| track.formula(recipe)).collect();
-        let formulas = formulas.filter(|_| !self.is_parametric && !recipe.leaves.is_empty());
-        let leaves =
-            if formulas.is_some() { observed.leaves.clone() } else { observed.plain_leaves() };
-        let constant = observed.constant.clone();
-        let kernels = formulas.map(|formulas| (Resampler::new(observed, self.schemes), formulas));
+        let recorder = |len| Recorder::new(recipe, &observed, len);
+        let sampler = kernels.as_ref().map_or_else(
+            || {
+                let drawers: Vec<RowDrawer> = schemes.iter().map(RowDrawer::new).collect();
+                let rows = schemes.iter().map(|scheme| scheme.units.rows as f64).sum();
+                Sampler::new(rows, move |rng, len| {
+                    self.plain.resample(&drawers, rng, len, recorder(len))
+                })
+            },
+            Resampler::sampler,
+        );
+        let resampled = traced.into_iter().zip(sampler.run(self.settings, &formulas)?);
+        let mut resampled = Vec::from_iter(resampled.map(|((estimate, rounding), values)| {
+            Resampled { estimate, tolerance: tie_tolerance(&values, None, rounding), values }
+        }));
+        let mut errors = resampled.split_off(jackknifed).into_iter();
 
-        let mut results: Vec<Replicates> = Vec::new();
-        for (track, values) in tracks.iter().zip(self.draw(&tracks, kernels.as_ref())?) {
-            let traced = track.formula(recipe).map(|formula| formula.propagate(&leaves).joined());
-            let tolerance = tie_tolerance(&values, None, traced.map(|value| value.error));
-            let estimate = track.of(estimates);
-            let estimate = traced.map_or(estimate, |traced| traced.reconcile(estimate, tolerance));
-            results.push(Replicates::new(estimate, values, tolerance));
+        let formulas = &formulas[..jackknifed];
+        let mut influences =
+            Vec::from_iter(resampled.iter().zip(formulas).map(|(own, formula)| {
+                // The kernels' deviations are taken apart from the offset, which would swamp them.
+                let centre = kernels
+                    .as_ref()
+                    .map_or(own.estimate, |k| formula.propagate(&k.whole).deviation);
+                Influence::new(own.estimate, &own.values, centre, schemes)
+            }));
+        if let Some(resampler) = &kernels {
+            jackknife_by_kernel(resampler, formulas, schemes, &mut influences);
+        } else {
+            let subsets: &Subsets =
+                &|sample, keep, len| self.plain.subsets(sample, keep, len, recorder(len));
+            jackknife_plainly(subsets, formulas, schemes, self.settings, &mut influences)?;
         }
 
-        let mut influences: Vec<Influence> =
-            results.iter().map(|result| Influence::new(result, self.schemes)).collect();
-        match &kernels {
-            Some((resampler, formulas)) => {
-                jackknife::of_formulas(resampler, formulas, &leaves, self.schemes, &mut influences)
-            }
-            None => jackknife::of_plain(
-                self.plain,
-                &tracks,
-                self.schemes,
-                self.settings,
-                &mut influences,
-            )?,
-        }
-
-        let effective: Vec<_> = self.schemes.iter().map(jackknife::effective_units).collect();
-        let mut finished: Vec<Replicates> = Vec::new();
-        for ((track, mut result), influence) in tracks.iter().zip(results).zip(&influences) {
-            result.shape = influence.shape(self.schemes, &effective);
-            if let Some(main) = finished.last_mut().filter(|_| track.is_companion) {
-                self.attach(main, result, recipe.slot(track.output).role);
-                continue;
-            }
-            let used = track
-                .formula(recipe)
-                .filter(|_| !self.is_parametric)
-                .map_or(vec![], |formula| formula.leaves());
-            let used: Vec<_> =
-                used.into_iter().map(|leaf| (recipe.leaves[leaf], constant[leaf])).collect();
-            result.may_be_constant =
-                used.iter().any(|(leaf, constant)| leaf.summary.is_quantile() && !constant);
-            result.refusal = Refusal::find(self.schemes, &used, influence, read);
-            result.block_lengths = self.schemes.iter().filter_map(|scheme| scheme.block).collect();
-            finished.push(result);
-        }
-        for result in &mut finished {
-            result.drop_undefined();
-            self.settings.allow_undefined(result.dropped, self.settings.resamples)?;
-        }
-        Ok(finished)
+        let effective: Vec<_> = schemes.iter().map(effective_units).collect();
+        let mut parts = resampled.into_iter().zip(&influences);
+        let mut next = || {
+            parts
+                .next()
+                .map(|(own, influence)| (own, influence, influence.bca_terms(schemes, &effective)))
+        };
+        let result = |output: &OutputPlan| {
+            let (own, influence, terms) = next().expect("each output has a value");
+            let denominator = output.denominator.as_ref().and_then(|_| next());
+            let denominator = denominator.and_then(|(own, _, terms)| own.into_denominator(terms));
+            let errors = output.standard_error.as_ref().and_then(|_| errors.next());
+            self.result(output, own, influence, terms, denominator, errors)
+        };
+        recipe.outputs.iter().map(result).collect()
     }
 
-    fn draw(
+    fn result(
         &self,
-        tracks: &[Track],
-        kernels: Option<&(Resampler, Vec<Formula>)>,
-    ) -> Result<Vec<Vec<f64>>, Error> {
-        if let Some((resampler, formulas)) = kernels {
-            return self.settings.job(tracks.len(), resampler.cost()).run(
-                &|rng, replicates, chunk| {
-                    Formula::write_all(formulas, &resampler.draw(rng, replicates.len()), chunk);
-                    Ok(())
-                },
-            );
-        }
-        let drawers: Vec<RowDrawer> = self.schemes.iter().map(RowDrawer::new).collect();
-        let rows: usize = self.schemes.iter().map(|scheme| scheme.units.rows).sum();
-        self.settings
-            .job(tracks.len(), rows as f64)
-            .run(&|rng, _, chunk| self.plain.resample(&drawers, rng, tracks, chunk))
-    }
-
-    fn attach(&self, main: &mut Replicates, mut companion: Replicates, role: Role) {
-        if role == Role::Studentized {
-            let pivot = |(value, &error): (&f64, &f64)| {
-                let change = value - main.estimate;
-                let change =
-                    if error == 0.0 && change.abs() <= main.tolerance { 0.0 } else { change };
-                if error.is_finite() { studentize(change, error) } else { f64::NAN }
-            };
-            let pivots = main.values.iter().zip(&companion.values).map(pivot).collect();
+        output: &OutputPlan,
+        own: Resampled,
+        influence: &Influence,
+        bca: BcaTerms,
+        denominator: Option<Replicated>,
+        errors: Option<Resampled>,
+    ) -> Result<Replicates, Error> {
+        let Resampled { estimate, mut values, tolerance } = own;
+        let pivots = errors.map(|errors| {
             // A standard error that counts rows as independent is no pivot for other schemes.
             let expand = self.schemes.iter().any(|scheme| scheme.units.unit_of.is_some());
-            main.companion =
-                Companion::Studentized { standard_error: companion.estimate, pivots, expand };
-            return;
-        }
-        // A denominator whose replicates all keep its sign cannot have 0 in its interval.
-        let side = companion.estimate.signum();
-        if companion.values.iter().any(|value| value * side <= companion.tolerance) {
-            companion.drop_undefined();
-            if companion.values.len() >= 2 {
-                main.companion = Companion::Denominator(Box::new(companion));
+            let mut pivots = Vec::with_capacity(values.len());
+            for (value, error) in values.iter_mut().zip(errors.values) {
+                let change = *value - estimate;
+                let change = if error == 0.0 && change.abs() <= tolerance { 0.0 } else { change };
+                match studentize(change, error) {
+                    t if error.is_finite() && value.is_finite() && !t.is_nan() => pivots.push(t),
+                    _ => *value = f64::NAN,
+                }
             }
+            Pivots { standard_error: errors.estimate, values: pivots, expand }
+        });
+        let dropped = drop_undefined(&mut values);
+        self.settings.allow_undefined(dropped, self.settings.resamples)?;
+
+        let mut measures = vec![Vec::new(); self.schemes.len()];
+        let used = Vec::from_iter(output.value.measures().iter().map(|&m| self.recipe.measures[m]));
+        if !self.is_parametric && !used.iter().any(|measure| measure.summary.is_opaque()) {
+            used.iter().for_each(|&measure| measures[measure.sample].push(measure));
         }
+        let is_varied_quantile = |m: &Measure| {
+            matches!(m.summary, Summary::Quantile(..))
+                && !self.pools[m.sample].is_constant(m.summary)
+        };
+        let refuses = |s: usize| refusal(self.schemes, s, &self.pools[s], &measures[s], influence);
+        Ok(Replicates {
+            own: Replicated { estimate, values, dropped, tolerance, bca },
+            may_be_constant: measures.iter().flatten().any(is_varied_quantile),
+            refusal: (0..self.schemes.len()).find_map(refuses),
+            denominator,
+            pivots,
+            block_lengths: self.schemes.iter().filter_map(|scheme| scheme.block).collect(),
+        })
     }
+}
+
+impl Resampled {
+    /// `None` if all replicates keep the estimate's sign, since no interval can then hold 0.
+    fn into_denominator(self, bca: BcaTerms) -> Option<Replicated> {
+        let Resampled { estimate, mut values, tolerance } = self;
+        any(&values, |value| value * estimate.signum() <= tolerance).then_some(())?;
+        let dropped = drop_undefined(&mut values);
+        (values.len() >= 2).then_some(Replicated { estimate, values, dropped, tolerance, bca })
+    }
+}
+
+/// Removes the values that are NaN or infinite, and counts them.
+fn drop_undefined(values: &mut Vec<f64>) -> usize {
+    let all = values.len();
+    if any(values, |value| !value.is_finite()) {
+        values.retain(|value| value.is_finite());
+    }
+    all - values.len()
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use num_traits::AsPrimitive;
 
-use crate::Error;
-use crate::kernel::lanes::any;
+use crate::error::Error;
+use crate::numeric::lanes::any;
 
 /// A row that the built-in statistics can read as a number: a float, an integer, `bool`, or a
 /// `Duration` (in seconds).

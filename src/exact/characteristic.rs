@@ -4,13 +4,13 @@
 //! for the sum and one for the number kept; averaging over the second picks out subsets of the
 //! right size. A cheap bound shows most frequencies to be negligible, and those are skipped.
 
-use super::Draw;
-use super::fft::Roots;
-use super::tilt::{Coins, Tilt};
 use fearless_simd::{Level, dispatch};
 use num_complex::Complex64;
 use std::f64::consts::TAU;
 use std::ops::Range;
+
+use super::tilt::{Coins, Tilt};
+use super::{event::Draw, fft::Roots};
 
 /// Probabilities below exp(-NEGLIGIBLE) may be dropped or wrap around the grid.
 pub(super) const NEGLIGIBLE: f64 = 40.0;

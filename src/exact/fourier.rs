@@ -1,11 +1,12 @@
 //! The law of a sum of integers, by inverting its characteristic function.
 
-use super::characteristic::{Characteristic, NEGLIGIBLE, unskipped_share};
-use super::fft::Roots;
-use super::tilt::{Coins, Tilt};
-use super::{Draw, OUTLINE_POINTS, Tail};
 use num_complex::Complex64;
 use std::ops::RangeInclusive;
+
+use super::characteristic::{Characteristic, NEGLIGIBLE, unskipped_share};
+use super::event::{Draw, OUTLINE_POINTS, Tail};
+use super::fft::Roots;
+use super::tilt::{Coins, Tilt};
 
 pub(super) const MAX_GRID: usize = 1 << 22;
 

@@ -1,8 +1,9 @@
 //! Meeting in the middle: every sum is a partial sum from each half of the values, and two sorted
 //! lists of those are matched in one pass.
 
-use super::{Draw, OUTLINE_POINTS, Tail};
 use std::ops::RangeInclusive;
+
+use super::event::{Draw, OUTLINE_POINTS, Tail};
 
 const MAX_PARTIAL_SUMS: f64 = 35e6;
 

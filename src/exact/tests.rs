@@ -1,4 +1,5 @@
-use super::*;
+use super::sum_law::*;
+use super::{event::*, fourier::Fourier, halves::Halves, lattice::Lattice};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use std::collections::BTreeMap;
@@ -74,7 +75,7 @@ fn meeting_in_the_middle_matches_counting() {
     for (len, draw) in subsets.into_iter().chain([(1, Draw::CoinFlips), (15, Draw::CoinFlips)]) {
         let values = integers(len, -(1 << 40)..1 << 40, len as u64);
         let law = law_of_integers(values.clone(), draw);
-        assert!(len <= 2 || matches!(law.method, Method::Halves(_)));
+        assert!(len <= 2 || matches!(law.method, Algorithm::Halves(_)));
         Counted::new(&values, draw).assert_matches(&law, 1.0);
     }
 }
@@ -88,7 +89,7 @@ fn fourier_inversion_matches_counting() {
     for values in [even, mostly_zero, outliers, nearly_coarser] {
         for draw in [Draw::Subset(35), Draw::Subset(9), Draw::Subset(55), Draw::CoinFlips] {
             let law = law_of_integers(values.clone(), draw);
-            assert!(matches!(law.method, Method::Fourier(_)));
+            assert!(matches!(law.method, Algorithm::Fourier(_)));
             Counted::new(&values, draw).assert_matches(&law, 1.0);
         }
     }

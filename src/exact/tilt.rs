@@ -1,6 +1,6 @@
 //! Exponential tilting: biases independent coins so that a far tail becomes the typical outcome.
 
-use super::{Draw, Tail};
+use super::event::{Draw, Tail};
 
 /// Integer values, each kept or dropped by its own coin. A random subset is such a draw, given
 /// that it keeps the right number.

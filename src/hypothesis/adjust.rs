@@ -1,9 +1,9 @@
 //! P-values adjusted for testing several things at once.
 
-use super::result::{Origin, TestResult};
-use crate::Error;
-use crate::kernel::direct::{mean, std_dev};
-use crate::plan::Alternative;
+use super::{distribution::Origin, result::TestResult};
+use crate::numeric::moments::{mean, std_dev};
+use crate::rounding::tolerance::typical_values;
+use crate::{alternative::Alternative, error::Error};
 
 /// The positions of the p-values, smallest first.
 fn ascending(p_values: &[f64]) -> Result<Vec<usize>, Error> {
@@ -94,7 +94,7 @@ pub fn max_t(tests: &[TestResult]) -> Result<Vec<f64>, Error> {
         return Err(Error::ResamplesNotShared);
     }
     let scales: Vec<Scale> = tests.iter().map(Scale::of).collect();
-    let observed = |i: usize| scales[i].score(tests[i].observed);
+    let observed = |i: usize| scales[i].score(tests[i].extreme.observed);
     let mut order: Vec<usize> = (0..tests.len()).collect();
     order.sort_by(|&i, &j| observed(j).total_cmp(&observed(i)));
 
@@ -105,7 +105,7 @@ pub fn max_t(tests: &[TestResult]) -> Result<Vec<f64>, Error> {
             .iter_mut()
             .zip(tests[i].null_values())
             .for_each(|(max, &value)| *max = max.max(scales[i].score(value)));
-        let least = observed(i) - 2.0 * tests[i].tolerance / scales[i].unit;
+        let least = observed(i) - 2.0 * tests[i].extreme.tolerance / scales[i].unit;
         adjusted[i] = shared.tail(&maxima, |max| max >= least).max(tests[i].p_value());
     }
     Ok(step_down(adjusted, &order))
@@ -123,20 +123,20 @@ impl Scale {
         let (mut centre, mut unit) = (0.0, 1.0);
         if !test.is_studentized {
             // The observed value joins a simulated null, so that it is treated like any other.
-            let observed = [test.observed].into_iter().filter(|_| !test.is_exact());
+            let observed = [test.extreme.observed].into_iter().filter(|_| !test.is_exact());
             let mut values: Vec<f64> = test.null_values().iter().copied().chain(observed).collect();
             if let Some(weights) = &test.distribution.weights {
-                values = crate::tolerance::typical_values(&values, Some(weights));
+                values = typical_values(&values, Some(weights));
             }
             values.retain(|value| value.is_finite());
-            let sd = std_dev(&values, |&value| value);
-            if sd > test.tolerance {
-                (centre, unit) = (mean(&values, |&value| value), sd);
+            let sd = std_dev(&values);
+            if sd > test.extreme.tolerance {
+                (centre, unit) = (mean(&values), sd);
             } else {
                 unit = f64::MAX;
             }
         }
-        Scale { alternative: test.alternative, centre, unit }
+        Scale { alternative: test.extreme.alternative, centre, unit }
     }
 
     fn score(&self, value: f64) -> f64 {

@@ -1,52 +1,54 @@
-//! The plain path: the statistic's own code on real data sets from the null model.
+//! The plain path: the plan's own code on real data sets from the null model.
 
-use std::borrow::Borrow;
+use crate::data::kinds::Data;
+use crate::error::Error;
+use crate::kernel::sampler::Drawn;
+use crate::null::model::NullModel;
+use crate::plan::{builder::Plan, columns::Source, direct::Recorder};
+use crate::random::stream::Stream;
 
-use crate::data::Data;
-use crate::estimator::Values;
-use crate::{Error, NullModel, Stream, TestStatistic};
-
-/// Takes the statistic and the weight of one outcome.
-type Visit<'a> = dyn FnMut(&[f64], f64) -> Result<(), Error> + 'a;
+/// Takes one outcome and its weight.
+type VisitOutcome<'a> = dyn FnMut(&dyn Source, f64) -> Result<(), Error> + 'a;
 
 /// Hides the types of the data, the null model and the statistic.
-pub(super) trait Plain: Sync {
-    /// Fills a chunk with `len` replicates of each output.
-    fn simulate(&self, rng: &mut Stream, len: usize, chunk: &mut [f64]) -> Result<(), Error>;
+pub(super) trait Outcomes: Sync {
+    /// Records `len` simulated data sets.
+    fn simulate(&self, rng: &mut Stream, len: usize, recorder: Recorder) -> Drawn;
 
     /// Visits each outcome, until a visit fails.
-    fn enumerate(&self, visit: &mut Visit) -> Result<(), Error>;
+    fn enumerate(&self, visit: &mut VisitOutcome) -> Result<(), Error>;
 }
 
-impl<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>> Plain for (&D, &N, &S) {
-    fn simulate(&self, rng: &mut Stream, len: usize, chunk: &mut [f64]) -> Result<(), Error> {
-        let (data, null, statistic) = *self;
-        let (mut out, outputs) = (data.to_owned(), chunk.len() / len);
-        for replicate in 0..len {
-            null.simulate(data, rng, &mut out);
-            let output = statistic.evaluate(out.borrow());
-            Error::require_length(
-                "the number of values of the statistic",
-                outputs,
-                output.values().len(),
-            )?;
-            output
-                .values()
-                .iter()
-                .enumerate()
-                .for_each(|(i, &value)| chunk[i * len + replicate] = value);
-        }
-        Ok(())
+impl<D: Data + ?Sized, N: NullModel<D>> Outcomes for (&D, &N, &Plan<'_, D>) {
+    fn simulate(&self, rng: &mut Stream, len: usize, recorder: Recorder) -> Drawn {
+        let (data, null, plan) = *self;
+        recorder.record_each(plan, data, len, |_, out| null.simulate(data, rng, out))
     }
 
-    fn enumerate(&self, visit: &mut Visit) -> Result<(), Error> {
-        let (data, null, statistic) = *self;
-        let mut state = Ok(());
+    fn enumerate(&self, visit: &mut VisitOutcome) -> Result<(), Error> {
+        let ((data, null, plan), mut state) = (*self, Ok(()));
         null.enumerate(data, &mut |outcome, weight| {
             if state.is_ok() {
-                state = visit(statistic.evaluate(outcome).values(), weight);
+                state = visit(&(plan, outcome), weight);
             }
         });
         state
+    }
+}
+
+/// The observed data as sample 0, and the same with every row flipped as sample 1.
+pub(super) struct WithFlipped<S>(pub [S; 2]);
+
+impl<S: Source> Source for WithFlipped<S> {
+    fn rows(&self, sample: usize) -> usize {
+        self.0[sample].rows(0)
+    }
+
+    fn read(&self, column: usize, sample: usize, start: usize, out: &mut [f64]) {
+        self.0[sample].read(column, 0, start, out);
+    }
+
+    fn call(&self, routine: usize, sample: usize, out: &mut Vec<f64>) {
+        self.0[sample].call(routine, 0, out);
     }
 }

@@ -2,150 +2,25 @@
 
 use std::fmt;
 
-use super::closed_form::Law;
-
-use crate::kernel::lanes::{any, sum_by};
-use crate::plan::Alternative;
-use crate::print::Rounded;
+use super::distribution::{Distribution, Extreme, Origin};
+use crate::{alternative::Alternative, print::Rounded};
 
 /// A p-value, and the null distribution that it comes from.
 ///
 /// It prints as a line for a report, which names the null hypothesis and the tail.
 #[derive(Clone, PartialEq)]
 pub struct TestResult {
-    pub(super) observed: f64,
-    pub(super) alternative: Alternative,
+    pub(crate) extreme: Extreme,
     pub(crate) null: String,
-    pub(super) p_value: f64,
-    pub(super) distribution: Distribution,
-    /// Values this close are equal on paper.
-    pub(super) tolerance: f64,
-    pub(super) is_studentized: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
-    Simulated,
-    Enumerated,
-    /// The values only outline a law from which the tails were computed.
-    Computed,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Distribution {
-    pub values: Vec<f64>,
-    /// In proportion to the probabilities, unless those are equal.
-    pub weights: Option<Vec<f64>>,
-    pub origin: Origin,
-    pub dropped: usize,
-    /// Equal for results whose values come from the same outcomes.
-    pub run: u64,
-}
-
-impl Distribution {
-    pub fn without_undefined(
-        mut values: Vec<f64>,
-        mut weights: Option<Vec<f64>>,
-        origin: Origin,
-        run: u64,
-    ) -> Self {
-        let all = values.len();
-        if let Some(weights) = &mut weights {
-            let mut values = values.iter();
-            weights.retain(|_| values.next().is_some_and(|value| !value.is_nan()));
-        }
-        if any(&values, |value| value.is_nan()) {
-            values.retain(|value| !value.is_nan());
-        }
-        Distribution { dropped: all - values.len(), values, weights, origin, run }
-    }
-
-    /// The p-value for which `scores`, one for each outcome, are hits as `is_hit` says.
-    pub fn tail(&self, scores: &[f64], is_hit: impl Fn(f64) -> bool) -> f64 {
-        let (hits, all) = match &self.weights {
-            None => (sum_by(scores, |&score| [f64::from(is_hit(score))])[0], scores.len() as f64),
-            Some(weights) => {
-                let hits = scores.iter().zip(weights).filter(|(score, _)| is_hit(**score));
-                (hits.map(|(_, weight)| weight).sum(), weights.iter().sum())
-            }
-        };
-        // The observed data is one more draw from the null.
-        let observed = f64::from(self.origin == Origin::Simulated);
-        (hits + observed) / (all + observed)
-    }
+    pub(crate) p_value: f64,
+    pub(crate) distribution: Distribution,
+    pub(crate) is_studentized: bool,
 }
 
 impl TestResult {
-    /// A result whose p-value is yet to be set.
-    pub(super) fn new(
-        observed: f64,
-        alternative: Alternative,
-        null: &str,
-        distribution: Distribution,
-        tolerance: f64,
-        is_studentized: bool,
-    ) -> Self {
-        TestResult {
-            observed,
-            alternative,
-            null: null.to_owned(),
-            p_value: 1.0,
-            distribution,
-            tolerance,
-            is_studentized,
-        }
-    }
-
-    fn p_value_of(
-        &self,
-        greater: impl Fn() -> f64,
-        less: impl Fn() -> f64,
-        farther: impl Fn(f64) -> f64,
-    ) -> f64 {
-        let p_value = match self.alternative {
-            Alternative::Greater => greater(),
-            Alternative::Less => less(),
-            Alternative::TwoSided => 2.0 * greater().min(less()),
-            Alternative::FartherFrom(centre) => farther(centre),
-        };
-        p_value.clamp(f64::MIN_POSITIVE, 1.0)
-    }
-
-    pub(super) fn with_tails_of(self, law: &Law) -> Self {
-        let farther = |centre: f64| match 2.0 * (centre - self.observed) {
-            0.0 => 1.0,
-            to_mirror => law.at_least(to_mirror.max(0.0)) + law.at_most(to_mirror.min(0.0)),
-        };
-        TestResult {
-            p_value: self.p_value_of(|| law.at_least(0.0), || law.at_most(0.0), farther),
-            ..self
-        }
-    }
-
-    pub(super) fn is_as_high(&self, value: f64) -> bool {
-        value >= self.observed - self.tolerance
-    }
-
-    pub(super) fn is_as_low(&self, value: f64) -> bool {
-        value <= self.observed + self.tolerance
-    }
-
-    pub(super) fn is_as_far(&self, centre: f64, value: f64) -> bool {
-        let slack = self.tolerance + 2.0 * f64::EPSILON * centre.abs();
-        (value - centre).abs() >= (self.observed - centre).abs() - slack
-    }
-
-    pub(super) fn with_counted_tails(self) -> Self {
-        let (distribution, values) = (&self.distribution, &self.distribution.values);
-        let farther = |centre| distribution.tail(values, |value| self.is_as_far(centre, value));
-        let greater = || distribution.tail(values, |value| self.is_as_high(value));
-        let less = || distribution.tail(values, |value| self.is_as_low(value));
-        TestResult { p_value: self.p_value_of(greater, less, farther), ..self }
-    }
-
     /// The statistic on the observed data.
     pub fn observed(&self) -> f64 {
-        self.observed
+        self.extreme.observed
     }
 
     /// The probability, under the null hypothesis, of a statistic at least as extreme as the
@@ -156,7 +31,7 @@ impl TestResult {
 
     /// The tail that was counted.
     pub fn alternative(&self) -> Alternative {
-        self.alternative
+        self.extreme.alternative
     }
 
     /// Whether the p-value was worked out exactly, not simulated.
@@ -170,7 +45,7 @@ impl TestResult {
         if self.is_exact() {
             return 0.0;
         }
-        let tails = if self.alternative == Alternative::TwoSided { 2.0 } else { 1.0 };
+        let tails = if self.extreme.alternative == Alternative::TwoSided { 2.0 } else { 1.0 };
         (self.p_value * (tails - self.p_value) / self.distribution.values.len() as f64).sqrt()
     }
 
@@ -196,9 +71,10 @@ impl TestResult {
 
 impl fmt::Display for TestResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let observed = Rounded::new(self.observed, self.observed.abs(), f.precision());
+        let observed =
+            Rounded::new(self.extreme.observed, self.extreme.observed.abs(), f.precision());
         write!(f, "observed {observed}, p = {} (", Rounded::alone(self.p_value))?;
-        match self.alternative {
+        match self.extreme.alternative {
             Alternative::TwoSided => f.write_str("two-sided")?,
             Alternative::Greater => f.write_str("upper tail")?,
             Alternative::Less => f.write_str("lower tail")?,
@@ -227,9 +103,9 @@ impl fmt::Display for TestResult {
 impl fmt::Debug for TestResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("TestResult")
-            .field("observed", &self.observed)
+            .field("observed", &self.extreme.observed)
             .field("p_value", &self.p_value)
-            .field("alternative", &self.alternative)
+            .field("alternative", &self.extreme.alternative)
             .field("null", &self.null)
             .field("is_exact", &self.is_exact())
             .finish_non_exhaustive()

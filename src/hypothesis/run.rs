@@ -1,20 +1,25 @@
-//! Runs a test, and turns the null distributions into results.
+//! One test from start to end: check, plan, draw, summarise, and build the results.
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hasher};
 
-use super::Options;
-use super::find::Found;
-use super::plain::Plain;
-use super::result::{Distribution, TestResult};
-use crate::data::Data;
-use crate::estimator::Values;
-use crate::kernel::{Observed, Rearranged};
-use crate::plan::{Alternative, Draw, Formula, Inexact, Read, Recipe, Role, Seal, Units};
-use crate::tolerance::tie_tolerance;
-use crate::{Error, NullModel, TestStatistic};
+use super::distribution::{Distribution, Extreme, Origin};
+use super::find::{Found, Options, Search};
+use super::plain::{Outcomes, WithFlipped};
+use super::{law::Law, result::TestResult};
+use crate::data::kinds::Data;
+use crate::design::rearrangement::Rearrangement;
+use crate::estimator::traits::{TestStatistic, checked_plan};
+use crate::kernel::permutation::unit_errors::with_cluster_errors;
+use crate::kernel::permutation::{choose::rearranged, rearranged::Rearranged};
+use crate::null::model::NullModel;
+use crate::plan::columns::{Pool, SharedSource};
+use crate::plan::formula::Formula;
+use crate::plan::recipe::{OutputPlan, Recipe};
+use crate::rounding::{observed::Observed, tolerance::tie_tolerance};
+use crate::{alternative::Alternative, error::Error, seal::Seal};
 
-pub(super) fn run<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
+pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
     data: &D,
     null: &N,
     options: &Options,
@@ -22,50 +27,56 @@ pub(super) fn run<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
 ) -> Result<Vec<TestResult>, Error> {
     options.settings.check("the number of resamples", 1)?;
     null.check(data)?;
-    statistic.validate(data)?;
-    let (observed, plan) = (statistic.evaluate(data), statistic.test_plan(data, Seal));
-    let has_kernel = !plan.recipe.leaves.is_empty() || plan.recipe.known.is_some();
-    let (draw, flipped) =
-        if has_kernel { null.draw(data, Seal).split() } else { (Draw::Opaque, None) };
-    let flipped: Option<&D> = flipped.as_ref().map(Borrow::borrow);
-    let read = |column: usize, sample, start, out: &mut [f64]| match flipped.filter(|_| sample == 1)
-    {
-        Some(flipped) => plan.readers[column](flipped, 0, start, out),
-        None => plan.readers[column](data, sample, start, out),
-    };
-    let permuted = plan.recipe.permuted.as_deref().filter(|_| matches!(draw, Draw::Partition(_)));
-    let run = Run {
-        options,
-        recipe: permuted.unwrap_or(&plan.recipe),
-        observed: observed.values(),
-        plain: &(data, null, statistic),
-        outcomes: null.outcome_count(data),
-        rows: data.size_hint(Seal),
-    };
-    run.results(&read, &draw, &null.name())
+    let design = &null.rearrangement(data, Seal);
+    let plan = &checked_plan(statistic, data, matches!(design, Rearrangement::Partition(_)))?;
+    let (plain, outcomes, rows) =
+        (&(data, null, plan), null.outcome_count(data), data.size_hint(Seal));
+    let run = TestRun { options, design, plain, outcomes, rows, null: &null.name() };
+    match null.all_flipped(data, Seal) {
+        Some(flipped) => {
+            run.results(&plan.recipe, &WithFlipped([(plan, data), (plan, flipped.borrow())]), 2)
+        }
+        None => run.results(&plan.recipe, &(plan, data), plan.recipe.samples.max(1)),
+    }
 }
 
-pub(super) struct Run<'a> {
-    pub options: &'a Options<'a>,
-    pub recipe: &'a Recipe<'a>,
-    pub observed: &'a [f64],
-    pub plain: &'a dyn Plain,
-    pub outcomes: Option<u64>,
-    pub rows: usize,
+/// A test with the types of its data, null model and statistic hidden.
+struct TestRun<'a> {
+    options: &'a Options<'a>,
+    design: &'a Rearrangement<'a>,
+    plain: &'a dyn Outcomes,
+    outcomes: Option<u64>,
+    rows: usize,
+    null: &'a str,
 }
 
-impl Run<'_> {
-    fn results(&self, read: &Read, draw: &Draw<()>, null: &str) -> Result<Vec<TestResult>, Error> {
-        let outputs = 0..self.observed.len();
-        let alternative =
-            |output| self.options.alternative.unwrap_or(self.recipe.slot(output).tail);
-        for (output, &value) in self.observed.iter().enumerate() {
+impl TestRun<'_> {
+    fn results(
+        &self,
+        recipe: &Recipe,
+        source: &SharedSource,
+        samples: usize,
+    ) -> Result<Vec<TestResult>, Error> {
+        let TestRun { options, design, plain, outcomes, rows, .. } = *self;
+        let has_errors = recipe.measures.iter().any(|measure| measure.summary.is_error());
+        let clusters = design.keyed_units().filter(|units| has_errors && units.is_clustered());
+        let pool = || Pool::new(source, recipe.columns.len(), 0..samples);
+        let rewritten = clusters.map(|clusters| with_cluster_errors(recipe, pool(), clusters));
+        let (recipe, source) =
+            rewritten.as_ref().map_or((recipe, source), |(recipe, data)| (recipe, data));
+
+        let observed = Observed::new(source, recipe, std::iter::once(0..samples).collect())?;
+        let (profiled, mut measures) = (&observed.pools[0], observed.measures.clone());
+        let kernel = rearranged(recipe, profiled, design, &mut measures);
+        let formulas: Vec<Formula> = recipe.outputs.iter().map(OutputPlan::statistic).collect();
+        let traced: Vec<_> =
+            formulas.iter().map(|formula| recipe.trace(formula, &measures)).collect();
+        for (output, &(value, _)) in recipe.outputs.iter().zip(&traced) {
             // No spread within samples makes t and F infinite, and that is as extreme as can be.
-            let is_ordered = self.recipe.slot(output).may_be_infinite && !value.is_nan();
-            if !(value.is_finite() || is_ordered) {
+            if !(value.is_finite() || output.may_be_infinite && value.is_infinite()) {
                 return Err(Error::NonFiniteStatistic { value });
             }
-            if let Alternative::FartherFrom(centre) = alternative(output) {
+            if let Alternative::FartherFrom(centre) = options.alternative.unwrap_or(output.tail) {
                 Error::require(
                     centre.is_finite(),
                     "the centre of `FartherFrom`",
@@ -74,92 +85,75 @@ impl Run<'_> {
                 )?;
             }
         }
-        if outputs.is_empty() {
+        if formulas.is_empty() {
             return Ok(Vec::new());
         }
-
-        let formulas: Option<Vec<Formula>> =
-            outputs.clone().map(|output| self.recipe.slot(output).statistic()).collect();
-        let kernel = formulas.as_ref().and_then(|_| match draw {
-            Draw::Partition(partition) => Rearranged::partition(read, self.recipe, partition),
-            Draw::Flips { units, .. } => Rearranged::flips(read, self.recipe, units),
-            _ => None,
-        });
-        let kernel = kernel.as_ref().zip(formulas.as_deref());
         // Only the kernels know which rows of a rearranged data set share a cluster.
-        if draw.keyed_units().is_some_and(Units::is_clustered)
-            && self.recipe.leaves.iter().any(|leaf| leaf.for_error)
-            && !kernel.is_some_and(|(kernel, _)| kernel.can_enumerate())
-        {
+        if clusters.is_some() && !kernel.as_ref().is_some_and(Rearranged::is_one_sum) {
             return Err(Error::ClusteredErrorUnavailable);
         }
-        let found = match self.exact(kernel, draw)? {
-            Some(found) => found,
-            None => self.simulate(kernel, read, draw)?,
+
+        let (formulas, kernel) = (&formulas[..], kernel.as_ref());
+        let search = Search {
+            options,
+            recipe,
+            formulas,
+            profiled,
+            observed: &measures,
+            design,
+            kernel,
+            plain,
+            outcomes,
+            rows,
+        };
+        let nulls: Vec<(Distribution, Option<Law>)> = match search.find()? {
+            Found::Laws(laws) => Vec::from_iter(laws.into_iter().zip(&traced).map(|(law, own)| {
+                let (values, weights) = law.outline(own.0);
+                (
+                    Distribution::without_undefined(values, Some(weights), Origin::Computed, 0),
+                    Some(law),
+                )
+            })),
+            Found::Listed { series, weights, origin } => {
+                let run = self.fingerprint(traced.iter().map(|own| own.0));
+                let listed = |values| {
+                    (Distribution::without_undefined(values, weights.clone(), origin, run), None)
+                };
+                series.into_iter().map(listed).collect()
+            }
         };
 
-        let leaves = match (&found, kernel) {
-            (Found::Outcomes { by_kernel: false, .. }, _) | (_, None) => {
-                Observed::new(read, self.recipe).plain_leaves()
-            }
-            (_, Some((kernel, _))) => kernel.observed.clone(),
-        };
-        let copies = if matches!(draw, Draw::Flips { .. }) { 2 } else { 1 };
-        let widest =
-            Observed::widest(read, self.recipe, &self.recipe.sizes.repeat(copies), &leaves);
-        let exact = |output| {
-            let formula = self.recipe.slot(output).statistic()?;
-            let [here, far] = [&leaves, &widest].map(|leaves| formula.propagate(leaves).joined());
-            let error = if far.error.is_finite() { here.error.max(far.error) } else { here.error };
-            Some(Inexact { error, ..here })
-        };
-        let result = |output: usize, exact: Option<Inexact>, distribution: Distribution| {
-            let tolerance = tie_tolerance(
-                &distribution.values,
-                distribution.weights.as_deref(),
-                exact.map(|e| e.error),
-            );
-            let (slot, direct) = (self.recipe.slot(output), self.observed[output]);
-            let observed = match exact {
-                Some(exact) if slot.may_be_infinite && exact.value().is_infinite() => exact.value(),
-                _ => exact.map_or(direct, |exact| exact.reconcile(direct, tolerance)),
-            };
-            // Strata shrink a t statistic, each metric's by its own factor.
-            let is_studentized = slot.role == Role::Studentized && draw.keyed_units().is_none();
-            TestResult::new(
+        let widest = observed.widest(&measures);
+        let result = |(number, (distribution, law)): (usize, (Distribution, Option<Law>))| {
+            let (output, (observed, rounding)) = (&recipe.outputs[number], traced[number]);
+            let Distribution { values, weights, dropped, .. } = &distribution;
+            options.settings.allow_undefined(*dropped, values.len() + dropped)?;
+            let far = recipe.trace(&formulas[number], &widest).1.filter(|error| error.is_finite());
+            let rounding = rounding.map(|here| far.map_or(here, |far| here.max(far)));
+            let tolerance = tie_tolerance(values, weights.as_deref(), rounding);
+            let extreme = Extreme {
                 observed,
-                alternative(output),
-                null,
-                distribution,
                 tolerance,
-                is_studentized,
-            )
+                alternative: options.alternative.unwrap_or(output.tail),
+            };
+            Ok(TestResult {
+                p_value: extreme.p_value(&distribution, law.as_ref()).max(f64::MIN_POSITIVE),
+                extreme,
+                null: self.null.to_owned(),
+                distribution,
+                // Strata shrink a t statistic, each metric's by its own factor.
+                is_studentized: output.standard_error.is_some() && design.keyed_units().is_none(),
+            })
         };
-        match found {
-            Found::Laws(laws) => Ok(Vec::from_iter(outputs.zip(laws).map(|(output, law)| {
-                let observed = exact(output).map_or(self.observed[output], Inexact::value);
-                result(output, exact(output), law.outline(observed)).with_tails_of(&law)
-            }))),
-            Found::Outcomes { series, weights, origin, .. } => {
-                let run = self.fingerprint(null);
-                let counted = outputs.zip(series).map(|(output, values)| {
-                    let all = values.len();
-                    let distribution =
-                        Distribution::without_undefined(values, weights.clone(), origin, run);
-                    self.options.settings.allow_undefined(distribution.dropped, all)?;
-                    Ok(result(output, exact(output), distribution).with_counted_tails())
-                });
-                counted.collect()
-            }
-        }
+        nulls.into_iter().enumerate().map(result).collect()
     }
 
     /// Tells the results of this run from those of others.
-    fn fingerprint(&self, null: &str) -> u64 {
+    fn fingerprint(&self, observed: impl Iterator<Item = f64>) -> u64 {
         let mut hasher =
             foldhash::quality::FixedState::with_seed(self.options.settings.seed).build_hasher();
-        hasher.write(null.as_bytes());
-        self.observed.iter().for_each(|value| hasher.write_u64(value.to_bits()));
+        hasher.write(self.null.as_bytes());
+        observed.for_each(|value| hasher.write_u64(value.to_bits()));
         // Few enough bits for formats whose numbers are all floats.
         hasher.finish() >> 11
     }

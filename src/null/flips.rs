@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use rand::Rng;
 
-use super::NullModel;
-use crate::Error;
-use crate::data::Signed;
-use crate::plan::{Draw, Seal, Units};
-use crate::rng::Stream;
-use crate::scratch::with_buffer;
+use super::model::NullModel;
+use crate::data::real::Signed;
+use crate::design::{rearrangement::Rearrangement, units::Units};
+use crate::numeric::scratch::with_buffer;
+use crate::random::stream::Stream;
+use crate::{error::Error, seal::Seal};
 
 /// The null hypothesis that values are symmetric about 0. It gives each a random sign.
 ///
@@ -144,10 +144,14 @@ macro_rules! flipping_null {
                 }
             }
 
-            fn draw<'a>(&'a self, observed: &[$row], _: Seal) -> Draw<'a, Vec<$row>> {
+            fn rearrangement(&self, observed: &[$row], _: Seal) -> Rearrangement<'_> {
                 let $this = self;
                 let units = $units.ok().flatten().map_or(Cow::Owned(Units::independent(observed.len())), Cow::Borrowed);
-                Draw::Flips { flipped: observed.iter().map(<$flip>::flipped).collect(), units }
+                Rearrangement::Flips(units)
+            }
+
+            fn all_flipped(&self, observed: &[$row], _: Seal) -> Option<Vec<$row>> {
+                Some(observed.iter().map(<$flip>::flipped).collect())
             }
         }
     };

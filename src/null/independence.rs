@@ -1,10 +1,10 @@
 //! Pairs whose halves have nothing to do with each other.
 
-use super::{NullModel, next_order};
-use crate::Error;
-use crate::kernel::shuffle::shuffle;
-use crate::plan::{Draw, Seal};
-use crate::rng::Stream;
+use super::model::NullModel;
+use crate::design::rearrangement::{Rearrangement, next_order};
+use crate::numeric::scratch::with_buffer;
+use crate::random::{shuffle::shuffle, stream::Stream};
+use crate::{error::Error, seal::Seal};
 
 /// The null hypothesis that the halves of pairs `(x, y)` are independent. It pairs them anew at
 /// random.
@@ -33,7 +33,7 @@ fn pair_up<A: Clone, B: Clone>(observed: &[(A, B)], order: &[u32], out: &mut Vec
 
 impl<A: Clone, B: Clone> NullModel<[(A, B)]> for Independence {
     fn simulate(&self, observed: &[(A, B)], rng: &mut Stream, out: &mut Vec<(A, B)>) {
-        crate::scratch::with_buffer(|order| {
+        with_buffer(|order| {
             order.extend(0..observed.len() as u32);
             shuffle(rng, order);
             pair_up(observed, order, out);
@@ -63,7 +63,7 @@ impl<A: Clone, B: Clone> NullModel<[(A, B)]> for Independence {
         }
     }
 
-    fn draw<'a>(&'a self, _: &[(A, B)], _: Seal) -> Draw<'a, Vec<(A, B)>> {
-        Draw::Pairing
+    fn rearrangement(&self, _: &[(A, B)], _: Seal) -> Rearrangement<'_> {
+        Rearrangement::Pairing
     }
 }

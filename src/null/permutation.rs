@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{NullModel, choose, next_order};
-use crate::Error;
-use crate::data::Grouped;
-use crate::kernel::shuffle::shuffle;
-use crate::plan::{Draw, Partition, Seal};
-use crate::rng::Stream;
-use crate::scheme::Keys;
-use crate::scratch::with_buffer;
+use super::model::NullModel;
+use crate::data::kinds::Grouped;
+use crate::design::keys::Keys;
+use crate::design::rearrangement::{Partition, Rearrangement, next_order};
+use crate::numeric::scratch::with_buffer;
+use crate::random::{shuffle::shuffle, stream::Stream};
+use crate::{error::Error, seal::Seal};
 
 /// The null hypothesis that all samples come from the same distribution.
 ///
@@ -53,34 +52,16 @@ impl<D: Grouped> NullModel<D> for Permutation {
     }
 
     fn outcome_count(&self, observed: &D) -> Option<u64> {
-        Some(arrangements(&Partition::unrestricted(observed.sizes())))
+        Some(Partition::unrestricted(observed.sizes()).arrangements())
     }
 
     fn enumerate(&self, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
         enumerate(&Partition::unrestricted(observed.sizes()), observed, visit);
     }
 
-    fn draw<'a>(&'a self, observed: &D, _: Seal) -> Draw<'a, D> {
-        Draw::Partition(Cow::Owned(Partition::unrestricted(observed.sizes())))
+    fn rearrangement(&self, observed: &D, _: Seal) -> Rearrangement<'_> {
+        Rearrangement::Partition(Cow::Owned(Partition::unrestricted(observed.sizes())))
     }
-}
-
-fn arrangements(partition: &Partition) -> u64 {
-    let mut ways = 1u64;
-    for (units, shares) in partition.strata() {
-        let mut free = units.len() as u64;
-        for &share in shares {
-            ways = ways.saturating_mul(choose(free, share as u64));
-            free -= share as u64;
-        }
-    }
-    ways
-}
-
-/// Each unit's group, in ascending order within each stratum.
-fn sorted_labels(partition: &Partition) -> impl Iterator<Item = u32> {
-    let labels = partition.shares.iter().zip((0..partition.groups as u32).cycle());
-    labels.flat_map(|(&share, group)| std::iter::repeat_n(group, share))
 }
 
 fn deal<D: Grouped>(partition: &Partition, labels: &[u32], observed: &D, out: &mut D) {
@@ -92,7 +73,7 @@ fn deal<D: Grouped>(partition: &Partition, labels: &[u32], observed: &D, out: &m
 }
 
 fn enumerate<D: Grouped>(partition: &Partition, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
-    let (mut labels, mut out) = (Vec::from_iter(sorted_labels(partition)), observed.clone());
+    let (mut labels, mut out) = (Vec::from_iter(partition.sorted_labels()), observed.clone());
     loop {
         deal(partition, &labels, observed, &mut out);
         visit(&out, 1.0);
@@ -130,7 +111,11 @@ impl Permuting for Restricted {
 impl Restricted {
     pub(crate) fn new(keys: Keys, sizes: &[usize]) -> Self {
         let partition = keys.partition(sizes);
-        Restricted { labels: partition.iter().flat_map(sorted_labels).collect(), partition, keys }
+        Restricted {
+            labels: partition.iter().flat_map(Partition::sorted_labels).collect(),
+            partition,
+            keys,
+        }
     }
 }
 
@@ -159,23 +144,23 @@ impl<D: Grouped> NullModel<D> for Restricted {
 
     fn check(&self, observed: &D) -> Result<(), Error> {
         Permutation.check(observed)?;
-        match arrangements(self.partition.as_ref().map_err(Error::clone)?) {
+        match self.partition.as_ref().map_err(Error::clone)?.arrangements() {
             1 => Err(Error::NothingToPermute),
             _ => Ok(()),
         }
     }
 
     fn outcome_count(&self, _: &D) -> Option<u64> {
-        self.partition.as_ref().ok().map(arrangements)
+        self.partition.as_ref().ok().map(Partition::arrangements)
     }
 
     fn enumerate(&self, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
         self.partition.iter().for_each(|partition| enumerate(partition, observed, visit));
     }
 
-    fn draw<'a>(&'a self, _: &D, _: Seal) -> Draw<'a, D> {
-        self.partition
-            .as_ref()
-            .map_or(Draw::Opaque, |partition| Draw::Partition(Cow::Borrowed(partition)))
+    fn rearrangement(&self, _: &D, _: Seal) -> Rearrangement<'_> {
+        self.partition.as_ref().map_or(Rearrangement::Opaque, |partition| {
+            Rearrangement::Partition(Cow::Borrowed(partition))
+        })
     }
 }

@@ -2,14 +2,13 @@
 
 use statrs::function::factorial::ln_factorial;
 
-use super::{NullModel, choose};
-use crate::Error;
-use crate::beta_binomial::draw_successes;
-use crate::data::Count;
-use crate::plan::{Draw, Seal};
-use crate::pmf::{FOR_TAILS, Pmf};
-use crate::print::Rounded;
-use crate::rng::Stream;
+use super::model::NullModel;
+use crate::beta_binomial::sample::draw_successes;
+use crate::data::count::Count;
+use crate::design::rearrangement::{Rearrangement, choose};
+use crate::random::pmf::{FOR_TAILS, Pmf};
+use crate::random::stream::Stream;
+use crate::{error::Error, print::Rounded, seal::Seal};
 
 /// The null hypothesis that each trial of a [`Count`] succeeds with this probability.
 ///
@@ -54,8 +53,8 @@ impl NullModel<Count> for SuccessRate {
         }
     }
 
-    fn draw<'a>(&'a self, observed: &Count, _: Seal) -> Draw<'a, Count> {
-        Draw::Binomial { successes: observed.successes, trials: observed.trials, rate: self.0 }
+    fn rearrangement(&self, observed: &Count, _: Seal) -> Rearrangement<'_> {
+        Rearrangement::Binomial { trials: observed.trials, rate: self.0 }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A null model from a closure.
 
-use super::NullModel;
-use crate::rng::Stream;
+use super::model::NullModel;
+use crate::random::stream::Stream;
 
 /// A null model from a closure, which works as [`NullModel::simulate`] does.
 ///

@@ -14,7 +14,11 @@ impl<'a> Series<'a> {
         Series { offset, deviations: Cow::Owned(deviations) }
     }
 
-    /// Places for leaves that are yet to be written.
+    pub fn borrowed(values: &'a [f64]) -> Self {
+        Series { offset: 0.0, deviations: Cow::Borrowed(values) }
+    }
+
+    /// Places for measures that are yet to be written.
     pub fn blanks(count: usize) -> Vec<Self> {
         vec![Series::new(0.0, Vec::new()); count]
     }
@@ -40,12 +44,6 @@ pub(crate) struct Inexact {
 impl Inexact {
     pub fn value(self) -> f64 {
         self.offset + self.deviation
-    }
-
-    /// `direct`, the statistic's own figure, unless it lost digits that this one kept.
-    pub fn reconcile(self, direct: f64, tolerance: f64) -> f64 {
-        let is_off = (direct - self.value()).abs() > tolerance / 2.0;
-        if is_off && self.value().is_finite() { self.value() } else { direct }
     }
 
     /// As one number, which adds a rounding.

@@ -1,6 +1,6 @@
 //! Ranges and ticks at any magnitude. Those of plotters lose their digits at large offsets.
 
-use crate::histogram::LARGEST;
+use crate::numeric::histogram::LARGEST;
 
 /// The narrowest axis whose ticks are still normal numbers.
 const LEAST_WIDTH: f64 = 1e-300;

@@ -3,10 +3,11 @@
 use plotters::style::RGBColor;
 
 use super::scene::{Key, Mark, ORANGE, PALE, SKY, Scene, Shape, hull};
-use crate::histogram::UNSEEN;
-use crate::kernel::direct::quantile;
-use crate::print::Rounded;
-use crate::{Alternative, Bin, Error, Interval, Replicates, TestResult};
+use crate::bootstrap::replicates::Replicates;
+use crate::hypothesis::result::TestResult;
+use crate::numeric::histogram::{Bin, UNSEEN};
+use crate::numeric::order::quantile;
+use crate::{alternative::Alternative, error::Error, interval::Interval, print::Rounded};
 
 const EVERYTHING: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 const NOTHING: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];

@@ -2,10 +2,9 @@
 
 use plotters::style::RGBColor;
 
-use super::LEVEL;
-use super::scene::{BLUE, GREY, Key, Mark, ORANGE, Scene, Shape, hull, overlap};
-use crate::print::Rounded;
-use crate::{BetaBinomial, Interval};
+use super::scene::{BLUE, GREY, Key, LEVEL, Mark, ORANGE, Scene, Shape, hull, overlap};
+use crate::beta_binomial::posterior::BetaBinomial;
+use crate::{interval::Interval, print::Rounded};
 
 const ALL_RATES: [f64; 2] = [0.0, 1.0];
 const MOST_STEPS_BETWEEN: usize = 12;

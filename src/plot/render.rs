@@ -6,7 +6,6 @@ use plotters::style::{Color, FontStyle, RGBColor};
 use super::axis::{Axis, Tick};
 use super::canvas::{Canvas, Font, Point, document};
 use super::scene::{GREY, INK, Key, Mark, PALE, Scene, Shape, overlap};
-use super::{Figure, densities, text};
 
 const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 22.0;
@@ -23,19 +22,18 @@ const NOTE: Font = Font { size: 12.0, colour: GREY, style: FontStyle::Normal };
 /// How much wider bold letters are.
 const BOLD: f64 = 1.15;
 
-pub fn svg(figure: &Figure) -> String {
-    let scene = &figure.scene;
+pub fn svg([title, x_label, y_label]: [&str; 3], scene: &Scene) -> String {
     let (x, y) = (horizontal_axis(scene), vertical_axis(scene));
-    let title = text::wrap(&figure.title, BOLD * TITLE.size, ROOM);
-    let caption = text::wrap(&scene.caption, NOTE.size, ROOM);
-    let y_label = text::wrap(&figure.y_label, LABEL.size, PLOT_HEIGHT);
+    let title = super::text::wrap(title, BOLD * TITLE.size, ROOM);
+    let caption = super::text::wrap(&scene.caption, NOTE.size, ROOM);
+    let y_label = super::text::wrap(y_label, LABEL.size, PLOT_HEIGHT);
     let y_ticks = y.ticks(6, 0.0);
 
     let caption_top = MARGIN - 4.0 + TITLE_LINE * title.len() as f64;
     let (legend, legend_bottom) = legend(scene, x, caption_top + height(&caption) + 8.0);
     let (left, top) = (MARGIN + height(&y_label) + widest(&y_ticks) + 14.0, legend_bottom + 14.0);
     let frame = Frame { x, y, left, right: WIDTH - MARGIN, top, bottom: top + PLOT_HEIGHT };
-    let x_label = text::wrap(&figure.x_label, LABEL.size, frame.right - left);
+    let x_label = super::text::wrap(x_label, LABEL.size, frame.right - left);
     let x_label_top = frame.bottom + 30.0;
 
     document([WIDTH, x_label_top + height(&x_label) + 14.0], |canvas| {
@@ -69,7 +67,7 @@ fn stacked(lines: &[String], start: f64, spacing: f64) -> impl Iterator<Item = (
 }
 
 fn widest(ticks: &[Tick]) -> f64 {
-    ticks.iter().map(|tick| text::width(&tick.label, NOTE.size)).fold(0.0, f64::max)
+    ticks.iter().map(|tick| super::text::width(&tick.label, NOTE.size)).fold(0.0, f64::max)
 }
 
 /// Takes in the marks too, unless they would squeeze the distribution.
@@ -103,8 +101,8 @@ fn legend(scene: &Scene, axis: Axis, top: f64) -> (Vec<LegendEntry>, f64) {
     });
     let (mut next, mut bottom) = ([MARGIN, top], top);
     let place = |(key, label): (Key, String)| {
-        let lines = text::wrap(&label, LABEL.size, ROOM - KEY_WIDTH - 6.0);
-        let widths = lines.iter().map(|line| text::width(line, LABEL.size));
+        let lines = super::text::wrap(&label, LABEL.size, ROOM - KEY_WIDTH - 6.0);
+        let widths = lines.iter().map(|line| super::text::width(line, LABEL.size));
         let width = KEY_WIDTH + 6.0 + widths.fold(0.0, f64::max);
         let top_left = if next[0] + width > MARGIN + ROOM { [MARGIN, bottom] } else { next };
         next = [top_left[0] + width + 10.0, top_left[1]];
@@ -167,7 +165,7 @@ impl Frame {
         let least_step = f64::from(scene.is_whole);
         let ticks = (1..=10).rev().map(|parts| self.x.ticks(parts, least_step)).find(fits);
         for Tick { value, label } in ticks.unwrap_or_default() {
-            let (x, half) = (self.across(value), text::width(&label, NOTE.size) / 2.0);
+            let (x, half) = (self.across(value), super::text::width(&label, NOTE.size) / 2.0);
             if (scene.domain[0]..=scene.domain[1]).contains(&value) {
                 canvas.line(&[[x, self.bottom], [x, self.bottom + 5.0]], GREY, 1.0);
                 if half < x && x + half < WIDTH {
@@ -207,7 +205,7 @@ impl Frame {
                     return;
                 }
                 let point = |rate| [self.across(rate), self.up(of.pdf(rate))];
-                let mut points: Vec<Point> = densities::rates(span).map(point).collect();
+                let mut points: Vec<Point> = super::densities::rates(span).map(point).collect();
                 if let Key::Fill { .. } = key {
                     points.extend([span[1], span[0]].map(|end| [self.across(end), self.bottom]));
                 } else {

@@ -2,7 +2,7 @@
 
 use plotters::style::RGBColor;
 
-use crate::BetaBinomial;
+use crate::beta_binomial::posterior::BetaBinomial;
 
 pub const INK: RGBColor = RGBColor(0x1f, 0x29, 0x37);
 pub const GREY: RGBColor = RGBColor(0x5b, 0x65, 0x73);
@@ -81,3 +81,6 @@ pub fn hull(ranges: impl IntoIterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
 pub fn overlap(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
     [a[0].max(b[0]), a[1].min(b[1])]
 }
+
+/// The level of the intervals that are shaded unless another is given.
+pub const LEVEL: f64 = 0.95;

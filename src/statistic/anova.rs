@@ -1,11 +1,14 @@
 //! Differences among several means.
 
-use super::{Mean, StdDev, check_numbers};
-use crate::data::{Groups, Real, Samples};
-use crate::kernel::lanes;
-use crate::plan::{Alternative, Formula, Plan, Seal, Slot, Summary, studentize};
-use crate::scratch::with_buffer;
-use crate::{Error, Estimator};
+use super::moments::{Mean, StdDev};
+use super::numbers::check_numbers;
+use crate::data::{groups::Groups, real::Real};
+use crate::estimator::traits::Estimator;
+use crate::numeric::{lanes::map_into, scratch::with_buffer};
+use crate::plan::formula::{Formula, Rounding};
+use crate::plan::summary::{Spread, Summary};
+use crate::plan::{builder::Plan, recipe::studentize};
+use crate::{alternative::Alternative, error::Error};
 
 /// The F statistic of one-way analysis of variance, on [`Groups`]. Its tail is the upper one.
 ///
@@ -22,6 +25,7 @@ use crate::{Error, Estimator};
 pub struct FStatistic;
 
 /// The sums of squares between and within groups, in units of `scale` squared.
+#[derive(Clone, Copy)]
 struct Squares {
     between: f64,
     within: f64,
@@ -74,31 +78,15 @@ impl Squares {
         })
     }
 
+    /// The squares of the same rows in other groups, from the size and mean of each.
+    fn permuted(self, summaries: &[f64]) -> Self {
+        let between = between(summaries.as_chunks::<2>().0, self.rows, self.scale);
+        Squares { between, within: (self.between + self.within - between).max(0.0), ..self }
+    }
+
     fn ratio(&self) -> f64 {
         studentize(self.between * (self.rows - self.groups), self.within * (self.groups - 1.0))
     }
-}
-
-/// A plan for `ratio` of each group's size, its mean less the first group's, and the `extra` leaves.
-fn plan_groups<'e, T: Real + 'e>(
-    groups: &Groups<T>,
-    extra: &[Summary],
-    rounding: f64,
-    ratio: impl Fn(&[f64]) -> f64 + Send + Sync + 'e,
-) -> Plan<'e, Groups<T>> {
-    let mut plan = Plan::new(groups.sizes());
-    let read = |groups: &Groups<T>, sample: usize, start: usize, out: &mut [f64]| {
-        lanes::map_into(&groups.0[sample][start..], out, |x: &T| x.real());
-    };
-    let x = plan.column(T::EPSILON, Box::new(read));
-    let (origin, mut arguments) = (plan.leaf(0, Summary::Mean(x)), Vec::new());
-    for group in 0..groups.iter().len() {
-        arguments.push(plan.leaf(group, Summary::Size));
-        arguments.push(Formula::minus(plan.leaf(group, Summary::Mean(x)), origin.clone()));
-        arguments.extend(extra.iter().map(|&summary| plan.leaf(group, summary)));
-    }
-    let value = Some(Formula::apply_roughly(arguments, rounding, ratio));
-    plan.with(Slot { tail: Alternative::Greater, may_be_infinite: true, ..Slot::new(value) })
 }
 
 impl<T: Real> Estimator<Groups<T>> for FStatistic {
@@ -121,19 +109,30 @@ impl<T: Real> Estimator<Groups<T>> for FStatistic {
         Alternative::Greater
     }
 
-    fn plan<'e>(&'e self, groups: &'e Groups<T>, _: Seal) -> Plan<'e, Groups<T>> {
-        let mut plan =
-            plan_groups(groups, &[Summary::StdDev(0)], 1e-14, |all| Squares::new(all).ratio());
+    fn plan<'e>(&'e self, groups: &Groups<T>, plan: &mut Plan<'e, Groups<T>>) {
+        plan.has_samples(groups.0.len(), |groups, sample| groups.0[sample].len());
+        let read = |groups: &Groups<T>, sample: usize, start: usize, out: &mut [f64]| {
+            map_into(&groups.0[sample][start..], out, |x: &T| x.real());
+        };
+        let x = plan.add_column(T::EPSILON, Box::new(read));
         // Permuting keeps the total of the squares, so means suffice unless subtraction loses digits.
-        let observed = Squares::of(groups);
-        let total = observed.between + observed.within;
-        if observed.within > 1e-3 * total {
-            let from_means = plan_groups(groups, &[], 1e-11, move |all| {
-                let between = between(all.as_chunks::<2>().0, observed.rows, observed.scale);
-                Squares { between, within: (total - between).max(0.0), ..observed }.ratio()
-            });
-            plan.recipe.permuted = Some(Box::new(from_means.recipe));
+        let observed = plan.request.is_permuted.then(|| Squares::of(groups));
+        let observed = observed.filter(|all| all.within > 1e-3 * (all.between + all.within));
+
+        let (origin, mut arguments) = (plan.recipe.measure(0, Summary::Mean(x)), Vec::new());
+        for group in 0..groups.0.len() {
+            let mut measure = |summary| plan.recipe.measure(group, summary);
+            arguments.extend([measure(Summary::Size), measure(Summary::Mean(x)) - origin.clone()]);
+            arguments
+                .extend(observed.is_none().then(|| measure(Summary::Spread(x, Spread::StdDev))));
         }
-        plan
+        let rounding = Rounding::relative(if observed.is_some() { 1e-11 } else { 1e-14 });
+        let mut value = Formula::apply_many(arguments, 1, rounding, move |all, out| {
+            out[0] = observed
+                .map_or_else(|| Squares::new(all), |observed| observed.permuted(all))
+                .ratio();
+        });
+        let output = plan.add_output(value.remove(0));
+        (output.tail, output.may_be_infinite) = (Alternative::Greater, true);
     }
 }

@@ -1,9 +1,10 @@
 //! Statistics of counts.
 
-use crate::data::Count;
-use crate::null::CategoryRates;
-use crate::plan::{Alternative, Known, Plan, Seal};
-use crate::{Error, Estimator, TestStatistic};
+use crate::data::count::Count;
+use crate::estimator::traits::{Estimator, TestStatistic};
+use crate::null::rates::CategoryRates;
+use crate::plan::{builder::Plan, summary::Summary};
+use crate::{alternative::Alternative, error::Error};
 
 /// The number of successes in a [`Count`].
 ///
@@ -19,10 +20,13 @@ impl Estimator<Count> for Successes {
         count.successes as f64
     }
 
-    fn plan<'e>(&'e self, _: &'e Count, _: Seal) -> Plan<'e, Count> {
-        let mut plan = Plan::opaque(self.alternative());
-        plan.recipe.known = Some(Known::Successes);
-        plan
+    /// The count is read as a sample of one row.
+    fn plan<'e>(&'e self, _: &Count, plan: &mut Plan<'e, Count>) {
+        plan.has_samples(1, |_, _| 1);
+        let read = |count: &Count, _, _, out: &mut [f64]| out.fill(count.successes as f64);
+        let column = plan.add_column(f64::EPSILON, Box::new(read));
+        let value = plan.recipe.measure(0, Summary::Mean(column));
+        plan.add_output(value);
     }
 }
 

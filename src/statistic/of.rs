@@ -1,9 +1,10 @@
 //! A statistic of one field of a record.
 
-use super::studentized::{HasStandardError, StandardError};
-use crate::plan::{Alternative, Part, Plan, Seal};
-use crate::scratch::with_buffer;
-use crate::{Error, Estimator};
+use super::studentized::HasStandardError;
+use crate::estimator::traits::Estimator;
+use crate::numeric::scratch::with_buffer;
+use crate::plan::{builder::Plan, recipe::OutputPlan};
+use crate::{alternative::Alternative, error::Error};
 
 /// A statistic of something taken from each row.
 ///
@@ -24,7 +25,7 @@ use crate::{Error, Estimator};
 pub struct Of<E, F>(pub E, pub F);
 
 /// Calls `work` on `pick` of each row.
-pub(super) fn on_picked<T, U: 'static, R>(
+pub(crate) fn on_picked<T, U: 'static, R>(
     rows: &[T],
     pick: impl Fn(&T) -> U,
     work: impl FnOnce(&[U]) -> R,
@@ -35,17 +36,15 @@ pub(super) fn on_picked<T, U: 'static, R>(
     })
 }
 
-/// Turns a plan for picked values into one for the rows they are picked from.
-pub(super) fn plan_picked<'e, T: 'e, U: 'static>(
-    plan: Plan<'e, [U]>,
-    rows: usize,
+/// Adds to `plan` what `inner` needs of `pick` of each row, and returns the outputs of `inner`.
+pub(crate) fn plan_picked<'e, T, U: 'static>(
+    plan: &mut Plan<'e, [T]>,
+    inner: &'e impl Estimator<[U]>,
     pick: impl Fn(&T) -> U + Copy + Sync + 'e,
-) -> Plan<'e, [T]> {
-    plan.over(vec![rows], |read| {
-        Box::new(move |rows: &[T], _, start, out| {
-            on_picked(&rows[start..][..out.len()], pick, |picked| read(picked, 0, 0, out));
-        })
-    })
+) -> Vec<OutputPlan<'e>> {
+    plan.has_samples(1, |rows, _| rows.len());
+    let inner = Plan::new(plan.request, |plan| inner.plan(&[], plan));
+    plan.adopt(inner, move |all, _, rows, work| on_picked(&all[rows], pick, work)).remove(0)
 }
 
 impl<T, U: 'static, E: Estimator<[U]>, F: Fn(&T) -> U + Sync> Estimator<[T]> for Of<E, F> {
@@ -63,29 +62,13 @@ impl<T, U: 'static, E: Estimator<[U]>, F: Fn(&T) -> U + Sync> Estimator<[T]> for
         self.0.alternative()
     }
 
-    fn plan<'e>(&'e self, rows: &'e [T], seal: Seal) -> Plan<'e, [T]> {
-        plan_picked(self.0.plan(&[], seal), rows.len(), &self.1)
-    }
-
-    fn push_parts(&self, rows: &[T], parts: &mut Vec<Part>, seal: Seal) {
-        on_picked(rows, &self.1, |picked| self.0.push_parts(picked, parts, seal));
+    fn plan<'e>(&'e self, _: &[T], plan: &mut Plan<'e, [T]>) {
+        let outputs = plan_picked(plan, &self.0, &self.1);
+        plan.recipe.outputs.extend(outputs);
     }
 }
 
-impl<T, U: 'static, E, F> HasStandardError<[T]> for Of<E, F>
-where
-    E: HasStandardError<[U]>,
-    F: Fn(&T) -> U + Sync,
+impl<T, U: 'static, E: HasStandardError<[U]>, F: Fn(&T) -> U + Sync> HasStandardError<[T]>
+    for Of<E, F>
 {
-    fn standard_error(&self, rows: &[T]) -> StandardError {
-        on_picked(rows, &self.1, |picked| self.0.standard_error(picked))
-    }
-
-    fn check_with_error(&self, rows: &[T]) -> Result<(), Error> {
-        on_picked(rows, &self.1, |picked| self.0.check_with_error(picked))
-    }
-
-    fn plan_with_error<'e>(&'e self, rows: &'e [T]) -> Plan<'e, [T]> {
-        plan_picked(self.0.plan_with_error(&[]), rows.len(), &self.1)
-    }
 }

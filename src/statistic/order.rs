@@ -1,18 +1,10 @@
 //! Statistics of the sorted data.
 
-use super::{check_numbers, plan_summary};
-use crate::data::Real;
-use crate::kernel::direct;
-use crate::plan::{Plan, Seal, Summary};
-use crate::scratch::with_buffer;
-use crate::{Error, Estimator};
-
-fn on_copy<T: Real>(rows: &[T], statistic: impl FnOnce(&mut [f64]) -> f64) -> f64 {
-    with_buffer(|values| {
-        values.extend(rows.iter().map(|x| x.real()));
-        statistic(values)
-    })
-}
+use super::numbers::{as_numbers, check_numbers, summary_statistic};
+use crate::data::real::Real;
+use crate::error::Error;
+use crate::estimator::traits::Estimator;
+use crate::plan::{builder::Plan, summary::Summary};
 
 /// The quantile at a probability from 0 to 1, interpolated as by default in R and NumPy (type 7).
 ///
@@ -21,42 +13,16 @@ fn on_copy<T: Real>(rows: &[T], statistic: impl FnOnce(&mut [f64]) -> f64) -> f6
 #[derive(Debug, Clone, Copy)]
 pub struct Quantile(pub f64);
 
-impl<T: Real> Estimator<[T]> for Quantile {
-    type Output = f64;
-
-    fn estimate(&self, rows: &[T]) -> f64 {
-        on_copy(rows, |values| direct::quantile(values, self.0))
-    }
-
-    fn check(&self, rows: &[T]) -> Result<(), Error> {
-        Error::require_probability("the probability of a quantile", self.0)?;
-        check_numbers(rows, 1)
-    }
-
-    fn plan<'e>(&'e self, rows: &'e [T], _: Seal) -> Plan<'e, [T]> {
-        plan_summary(rows, Summary::Quantile(0, self.0))
-    }
-}
+summary_statistic!(Quantile, |quantile, x| Summary::Quantile(x, quantile.0), |rows| {
+    Error::require_probability("the probability of a quantile", quantile.0)?;
+    check_numbers(rows, 1)
+});
 
 /// The median: `Quantile(0.5)`.
 #[derive(Debug, Clone, Copy)]
 pub struct Median;
 
-impl<T: Real> Estimator<[T]> for Median {
-    type Output = f64;
-
-    fn estimate(&self, rows: &[T]) -> f64 {
-        Quantile(0.5).estimate(rows)
-    }
-
-    fn check(&self, rows: &[T]) -> Result<(), Error> {
-        Quantile(0.5).check(rows)
-    }
-
-    fn plan<'e>(&'e self, rows: &'e [T], seal: Seal) -> Plan<'e, [T]> {
-        Quantile(0.5).plan(rows, seal)
-    }
-}
+summary_statistic!(Median, |_median, x| Summary::Quantile(x, 0.5), |rows| check_numbers(rows, 1));
 
 /// The mean after dropping this share of the rows, rounded down, from each end.
 ///
@@ -64,20 +30,8 @@ impl<T: Real> Estimator<[T]> for Median {
 #[derive(Debug, Clone, Copy)]
 pub struct TrimmedMean(pub f64);
 
-impl<T: Real> Estimator<[T]> for TrimmedMean {
-    type Output = f64;
-
-    fn estimate(&self, rows: &[T]) -> f64 {
-        on_copy(rows, |values| direct::mean(direct::trim(values, self.0), |&x| x))
-    }
-
-    fn check(&self, rows: &[T]) -> Result<(), Error> {
-        let in_range = (0.0..0.5).contains(&self.0);
-        Error::require(in_range, "the share to trim", self.0, "at least 0 and under 0.5")?;
-        check_numbers(rows, 1)
-    }
-
-    fn plan<'e>(&'e self, rows: &'e [T], _: Seal) -> Plan<'e, [T]> {
-        plan_summary(rows, Summary::TrimmedMean(0, self.0))
-    }
-}
+summary_statistic!(TrimmedMean, |trimmed, x| Summary::TrimmedMean(x, trimmed.0), |rows| {
+    let in_range = (0.0..0.5).contains(&trimmed.0);
+    Error::require(in_range, "the share to trim", trimmed.0, "at least 0 and under 0.5")?;
+    check_numbers(rows, 1)
+});

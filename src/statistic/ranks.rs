@@ -1,9 +1,9 @@
 //! Ranks, which turn the tests of means into the classical rank tests.
 
-use super::require_numbers;
-use crate::Error;
-use crate::data::{Groups, Real, TwoSample};
-use crate::kernel::Profile;
+use super::numbers::require_numbers;
+use crate::data::{groups::Groups, real::Real, two_sample::TwoSample};
+use crate::error::Error;
+use crate::rounding::profile::Profile;
 
 /// The rank of each value, from 1. Values equal on paper share the mean of their ranks.
 ///

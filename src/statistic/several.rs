@@ -1,15 +1,8 @@
 //! Several statistics on the same resamples: tuples, arrays and vectors of estimators.
 
-use crate::plan::{Alternative, Part, Plan, Seal};
-use crate::{Error, Estimator, Output};
-
-fn side_by_side<'e, D: ?Sized>(plans: impl IntoIterator<Item = Plan<'e, D>>) -> Plan<'e, D> {
-    plans.into_iter().fold(Plan::new(vec![]), |mut all, plan| {
-        let slots = all.absorb(plan);
-        all.recipe.slots.extend(slots);
-        all
-    })
-}
+use crate::estimator::{output::Output, traits::Estimator};
+use crate::plan::builder::Plan;
+use crate::{alternative::Alternative, error::Error};
 
 macro_rules! tuple {
     ($width:literal: $($member:ident $index:tt),*) => {
@@ -25,13 +18,10 @@ macro_rules! tuple {
                 Ok(())
             }
 
-            fn plan<'e>(&'e self, data: &'e Data, seal: Seal) -> Plan<'e, Data> {
-                side_by_side([$(self.$index.plan(data, seal)),*])
+            fn plan<'e>(&'e self, data: &Data, plan: &mut Plan<'e, Data>) {
+                $(self.$index.plan(data, plan);)*
             }
 
-            fn push_parts(&self, data: &Data, parts: &mut Vec<Part>, seal: Seal) {
-                $(self.$index.push_parts(data, parts, seal);)*
-            }
         }
     };
 }
@@ -57,13 +47,10 @@ macro_rules! list {
                 self.iter().try_for_each(|member| member.check(data))
             }
 
-            fn plan<'e>(&'e self, data: &'e D, seal: Seal) -> Plan<'e, D> {
-                side_by_side(self.iter().map(|member| member.plan(data, seal)))
+            fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+                self.iter().for_each(|member| member.plan(data, plan));
             }
 
-            fn push_parts(&self, data: &D, parts: &mut Vec<Part>, seal: Seal) {
-                self.iter().for_each(|member| member.push_parts(data, parts, seal));
-            }
         }
     };
 }
@@ -86,11 +73,7 @@ impl<D: ?Sized, O: Output> Estimator<D> for Box<dyn Estimator<D, Output = O> + '
         (**self).alternative()
     }
 
-    fn plan<'e>(&'e self, data: &'e D, seal: Seal) -> Plan<'e, D> {
-        (**self).plan(data, seal)
-    }
-
-    fn push_parts(&self, data: &D, parts: &mut Vec<Part>, seal: Seal) {
-        (**self).push_parts(data, parts, seal);
+    fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+        (**self).plan(data, plan);
     }
 }

@@ -1,7 +1,9 @@
 //! Estimates in units of their standard error.
 
-use crate::plan::{Alternative, Part, Plan, Role, Seal, studentize};
-use crate::{Error, Estimator};
+use crate::estimator::traits::Estimator;
+use crate::plan::builder::{Plan, Request};
+use crate::plan::{columns::Source, recipe::OutputPlan};
+use crate::{alternative::Alternative, error::Error};
 
 /// An estimate divided by its standard error.
 ///
@@ -29,7 +31,7 @@ pub struct Studentized<E>(pub E);
 
 /// A standard error. It has its own type so that a variance cannot be passed by mistake.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct StandardError(pub(super) f64);
+pub struct StandardError(pub(crate) f64);
 
 impl StandardError {
     /// From the standard error itself. A negative one is undefined.
@@ -58,21 +60,12 @@ impl StandardError {
 #[derive(Debug, Clone, Copy)]
 pub struct WithStandardError<E, F>(pub E, pub F);
 
+/// Marks a function of means, or an estimator whose plan supplies a standard error on request.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no built-in standard error on `{D}`",
     note = "supply one: `Studentized(WithStandardError(estimator, |data: &_| StandardError::new(..)))`"
 )]
-pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {
-    fn standard_error(&self, data: &D) -> StandardError;
-
-    /// As [`Estimator::check`], for the estimate and its standard error together.
-    fn check_with_error(&self, data: &D) -> Result<(), Error> {
-        self.check(data)
-    }
-
-    /// A plan of one slot, whose companion is the standard error.
-    fn plan_with_error<'e>(&'e self, data: &'e D) -> Plan<'e, D>;
-}
+pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {}
 
 impl<D: ?Sized, E, F> Estimator<D> for WithStandardError<E, F>
 where
@@ -88,50 +81,50 @@ where
     fn check(&self, data: &D) -> Result<(), Error> {
         self.0.check(data)
     }
+
+    fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+        self.0.plan(data, plan);
+        if plan.request.wants_standard_error {
+            let error = plan.add_routine(1, |data, out| out.push(self.1(data).0)).pop();
+            let output = plan.last_output();
+            (output.value, output.standard_error) = (output.statistic(), error);
+        }
+    }
 }
 
-impl<D: ?Sized, E, F> HasStandardError<D> for WithStandardError<E, F>
-where
-    E: Estimator<D, Output = f64>,
-    F: Fn(&D) -> StandardError + Sync,
+impl<D: ?Sized, E, F> HasStandardError<D> for WithStandardError<E, F> where
+    Self: Estimator<D, Output = f64>
 {
-    fn standard_error(&self, data: &D) -> StandardError {
-        self.1(data)
-    }
-
-    fn plan_with_error<'e>(&'e self, data: &'e D) -> Plan<'e, D> {
-        let mut plan = self.0.plan(data, Seal);
-        let slot = &mut plan.recipe.slots[0];
-        (slot.value, slot.companion) = (slot.statistic(), None);
-        plan
-    }
 }
 
 impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
     type Output = f64;
 
     fn estimate(&self, data: &D) -> f64 {
-        studentize(self.0.estimate(data), self.0.standard_error(data).0)
+        Plan::new(Request::default(), |plan| self.plan(data, plan)).evaluate(data)
     }
 
     fn check(&self, data: &D) -> Result<(), Error> {
-        self.0.check_with_error(data)
+        self.0.check(data)?;
+        let plan = Plan::new(Request::default(), |plan| self.plan(data, plan));
+        let mut errors = plan.recipe.measures.iter().filter(|measure| measure.summary.is_error());
+        errors.try_for_each(|error| {
+            Error::require_rows(error.sample, (&plan, data).rows(error.sample), 2)
+        })
     }
 
     fn alternative(&self) -> Alternative {
         Alternative::FartherFrom(0.0)
     }
 
-    fn plan<'e>(&'e self, data: &'e D, _: Seal) -> Plan<'e, D> {
-        let mut plan = self.0.plan_with_error(data);
-        (plan.recipe.known, plan.recipe.permuted) = (None, None);
-        let slot = &mut plan.recipe.slots[0];
-        (slot.role, slot.tail, slot.may_be_infinite) =
-            (Role::Studentized, self.alternative(), true);
-        plan
-    }
-
-    fn push_parts(&self, data: &D, parts: &mut Vec<Part>, _: Seal) {
-        parts.push(Part { value: self.0.estimate(data), companion: self.0.standard_error(data).0 });
+    fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+        let was_wanted = std::mem::replace(&mut plan.request.wants_standard_error, true);
+        self.0.plan(data, plan);
+        plan.request.wants_standard_error = was_wanted;
+        let OutputPlan { value, standard_error, .. } = plan.last_output().clone();
+        let error = standard_error.unwrap_or_else(|| plan.recipe.standard_error(&value));
+        let (standard_error, tail) = (Some(error), self.alternative());
+        *plan.last_output() =
+            OutputPlan { standard_error, tail, may_be_infinite: true, ..OutputPlan::new(value) };
     }
 }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::Rate;
-use crate::special::{beta_cdf, beta_sf, digamma, ln_1p_minus_x, stirling_error};
+use super::rate::Rate;
+use crate::numeric::special::{beta_cdf, beta_sf, digamma, ln_1p_minus_x, stirling_error};
 
 /// Within this distance of 0 or 1, a tail is a pure power of the distance.
 const EDGE: f64 = 1e-300;

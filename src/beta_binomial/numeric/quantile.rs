@@ -1,7 +1,8 @@
 //! Quantiles of a Beta distribution, by Halley's method on the logarithm of the smaller tail.
 
-use super::{Beta, Probe, Rate, find_root};
-use crate::special::normal_quantile;
+use super::root::{Probe, find_root};
+use super::{beta::Beta, rate::Rate};
+use crate::numeric::special::normal_quantile;
 
 /// Halley's method triples the correct digits, so a step this small is the last one needed.
 const LAST_STEP: f64 = 1e-5;

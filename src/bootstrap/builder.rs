@@ -1,0 +1,271 @@
+//! The bootstrap driver and its settings.
+
+use std::fmt;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use super::{replicates::Replicates, run::run_bootstrap, scheme::Scheme};
+use crate::data::kinds::{AsData, Records, Samples};
+use crate::data::real::{Real, require_finite};
+use crate::design::{blocks::automatic_block_length, keys::Keys};
+use crate::engine::settings::{Progress, Settings};
+use crate::error::Error;
+use crate::estimator::{output::Output, traits::Estimator};
+use crate::random::stream::Stream;
+
+/// How precise is this estimate? Resamples the data, and repeats the estimate on each resample.
+///
+/// Several samples are resampled separately. Rows are taken to be independent unless you name
+/// [clusters](Bootstrap::cluster_by), [strata](Bootstrap::stratify_by) or
+/// [blocks](Bootstrap::blocks). Settings chain in any order.
+///
+/// ```
+/// # use reshuffle::prelude::*;
+/// let heights = [171.2, 180.5, 168.9, 175.0, 183.3, 177.4, 169.8, 174.1, 178.6, 172.7];
+/// let boot = Bootstrap::new(&heights).seed(7).run(Mean)?;
+/// assert!(boot.interval(0.95)?.contains(178.0));
+///
+/// // Several statistics share their resamples.
+/// let [median, sd] = Bootstrap::new(&heights).run((Median, StdDev))?;
+/// println!("{median}\n{sd}");
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+///
+/// The last type parameter records the scheme chosen so far, so that the compiler refuses
+/// combinations that mean nothing, such as blocks with clusters.
+#[must_use = "a bootstrap does nothing until it is run"]
+pub struct Bootstrap<'a, D: ToOwned + ?Sized, S = Independent> {
+    data: &'a D,
+    settings: Settings<'a>,
+    scheme: Scheme<'a, D>,
+    chosen: PhantomData<S>,
+}
+
+/// No scheme has been chosen.
+pub struct Independent;
+/// Clusters, strata or both have been chosen.
+pub struct Keyed;
+/// A scheme that combines with no other has been chosen.
+pub struct Settled;
+
+#[diagnostic::on_unimplemented(
+    message = "clusters and strata do not combine with blocks or a parametric model"
+)]
+pub trait TakesKeys {}
+impl TakesKeys for Independent {}
+impl TakesKeys for Keyed {}
+
+impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
+    /// Takes a slice, vector or array of rows, a [`TwoSample`](crate::TwoSample),
+    /// [`Groups`](crate::Groups), or a type of your own that has [`Rows`](crate::Rows).
+    pub fn new<X: AsData<Data = D> + ?Sized>(data: &'a X) -> Self {
+        let scheme = Scheme::Units(Keys::default());
+        Bootstrap {
+            data: data.as_data(),
+            settings: Settings::default(),
+            scheme,
+            chosen: PhantomData,
+        }
+    }
+
+    /// Resamples runs of `length` neighbouring rows, for a stationary series whose neighbours are
+    /// correlated. Blocks wrap round from the end to the start.
+    ///
+    /// The length must be at least 1 and shorter than each sample.
+    pub fn blocks(self, length: usize) -> Bootstrap<'a, D, Settled> {
+        let lengths = vec![length; self.data.sizes().len()];
+        self.with_scheme(|_| Scheme::Blocks(Ok(lengths)))
+    }
+
+    /// Simulates each resample from a model that you fitted to the data.
+    ///
+    /// The closure works as [`NullModel::simulate`](crate::NullModel::simulate) does. The
+    /// statistic's true value under the model should be the estimate, or the bias is misjudged.
+    ///
+    /// ```
+    /// use rand::RngExt;
+    /// use reshuffle::prelude::*;
+    ///
+    /// let lifetimes = [4.0, 9.0, 13.0, 22.0, 41.0, 57.0, 80.0, 96.0, 118.0, 153.0, 240.0, 410.0];
+    /// let fitted = rand_distr::Exp::new(1.0 / Mean.estimate(&lifetimes)).unwrap();
+    /// let boot = Bootstrap::new(&lifetimes)
+    ///     .parametric(|_, rng, out| out.fill_with(|| rng.sample(fitted)))
+    ///     .run(Mean)?;
+    /// assert!((boot.standard_error() - boot.estimate() / 12f64.sqrt()).abs() < 1.0);
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn parametric(
+        self,
+        simulate: impl Fn(&D, &mut Stream, &mut D::Owned) + Sync + 'a,
+    ) -> Bootstrap<'a, D, Settled> {
+        self.with_scheme(|_| Scheme::Parametric(Box::new(simulate)))
+    }
+}
+
+impl<'a, D: Records + ?Sized> Bootstrap<'a, D> {
+    /// As [`blocks`](Bootstrap::blocks), with each sample's length chosen from its
+    /// autocorrelations by the rule of Politis and White, with Patton's correction.
+    /// [`Replicates::block_lengths`] reports the choice.
+    pub fn auto_blocks(self) -> Bootstrap<'a, D, Settled>
+    where
+        D::Row: Real,
+    {
+        self.auto_blocks_by(|row| row.real())
+    }
+
+    /// As [`auto_blocks`](Bootstrap::auto_blocks), for records: `value` picks the series.
+    pub fn auto_blocks_by(self, value: impl Fn(&D::Row) -> f64) -> Bootstrap<'a, D, Settled> {
+        let length = |(sample, rows): (usize, &[D::Row])| {
+            require_finite(rows, &value).map_err(|error| error.in_sample(sample))?;
+            Ok(automatic_block_length(rows.iter().map(&value).collect()))
+        };
+        let lengths = self.data.samples().into_iter().enumerate().map(length).collect();
+        self.with_scheme(|_| Scheme::Blocks(lengths))
+    }
+}
+
+impl<'a, D: Records + ?Sized, S> Bootstrap<'a, D, S> {
+    /// Resamples whole clusters of rows with equal keys, such as all the visits of one user.
+    ///
+    /// Each sample has its own clusters, even where keys coincide; for subjects who appear on both
+    /// sides, use pairs. A key of `None`, or a sample of one cluster, is an error.
+    ///
+    /// ```
+    /// # use reshuffle::prelude::*;
+    /// #[derive(Clone)]
+    /// struct Visit { user: u32, clicks: f64, views: f64 }
+    ///
+    /// let visits: Vec<_> = (0..200)
+    ///     .map(|i| Visit { user: i % 30, clicks: f64::from(i % 3), views: f64::from(5 + i % 7) })
+    ///     .collect();
+    /// let rate = Bootstrap::new(&visits)
+    ///     .cluster_by(|v| v.user)
+    ///     .run(from_means(|v: &Visit| [v.clicks, v.views], |[clicks, views]| clicks / views))?;
+    /// assert!(rate.interval(0.95)?.contains(0.125));
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn cluster_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
+    where
+        S: TakesKeys,
+    {
+        self.with_keys(|keys, samples| keys.cluster_by(samples, key))
+    }
+
+    /// Resamples within each stratum of rows with equal keys, keeping its size. Use it when the
+    /// study fixed those sizes. With clusters too, each cluster must lie in one stratum.
+    pub fn stratify_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
+    where
+        S: TakesKeys,
+    {
+        self.with_keys(|keys, samples| keys.stratify_by(samples, key))
+    }
+
+    fn with_keys(self, add: impl FnOnce(&mut Keys, &[&'a [D::Row]])) -> Bootstrap<'a, D, Keyed> {
+        let samples = self.data.samples();
+        self.with_scheme(|mut scheme| {
+            if let Scheme::Units(keys) = &mut scheme {
+                add(keys, &samples);
+            }
+            scheme
+        })
+    }
+}
+
+impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
+    fn with_scheme<T>(
+        self,
+        change: impl FnOnce(Scheme<'a, D>) -> Scheme<'a, D>,
+    ) -> Bootstrap<'a, D, T> {
+        Bootstrap {
+            data: self.data,
+            settings: self.settings,
+            scheme: change(self.scheme),
+            chosen: PhantomData,
+        }
+    }
+
+    /// The number of resamples, from 2 to 10<sup>8</sup>. The default is 9,999.
+    pub fn resamples(mut self, resamples: usize) -> Self {
+        self.settings.resamples = resamples;
+        self
+    }
+
+    /// The seed of the random streams. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// Goes on without the resamples on which the statistic is NaN or infinite, and counts them in
+    /// [`Replicates::dropped`]. The result is then conditional on the statistic having a value.
+    pub fn drop_undefined(mut self) -> Self {
+        self.settings.drop_undefined = true;
+        self
+    }
+
+    /// Calls `callback` as the work advances, from any thread but one call at a time. Returning
+    /// `ControlFlow::Break(())` ends the run with [`Error::Cancelled`].
+    ///
+    /// ```
+    /// use reshuffle::prelude::*;
+    /// use std::ops::ControlFlow;
+    ///
+    /// Bootstrap::new(&[2.0, 3.5, 4.1, 5.9, 7.2])
+    ///     .on_progress(|p| {
+    ///         eprint!("\r{} of {}", p.done, p.total);
+    ///         ControlFlow::Continue(())
+    ///     })
+    ///     .run(Mean)?;
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn on_progress(
+        mut self,
+        callback: impl FnMut(Progress) -> ControlFlow<()> + Send + 'a,
+    ) -> Self {
+        self.settings.on_progress = Some(Box::new(Mutex::new(callback)));
+        self
+    }
+
+    /// Bootstraps `estimator`. One value gives [`Replicates`]; a tuple or an array gives an array
+    /// of them, and a vector a vector.
+    ///
+    /// Time grows at most as rows × resamples, and memory as rows + resamples.
+    ///
+    /// # Errors
+    ///
+    /// - Unfit data: [`Error::TooFewRows`] (a sample needs 2), [`Error::NonFiniteData`],
+    ///   [`Error::NonFiniteStatistic`].
+    /// - Unfit settings: [`Error::OutOfRange`], [`Error::InvalidBlockLength`],
+    ///   [`Error::MissingCluster`], [`Error::SingleCluster`], [`Error::ClusterSpansStrata`].
+    /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`], and
+    ///   [`Error::WrongLength`] if a closure's vector changes length.
+    pub fn run<E: Estimator<D>>(
+        &self,
+        estimator: E,
+    ) -> Result<<E::Output as Output>::Each<Replicates>, Error> {
+        run_bootstrap(self.data, &self.settings, &self.scheme, &estimator).map(E::Output::each)
+    }
+
+    /// As [`run`](Bootstrap::run), for a closure whose argument then needs no type.
+    ///
+    /// The closure sees each resample in the order drawn. For BCa it is also called up to 1,000
+    /// times a sample with rows left out.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Bootstrap::run).
+    pub fn run_fn<O: Output>(
+        &self,
+        estimator: impl Fn(&D) -> O + Sync,
+    ) -> Result<O::Each<Replicates>, Error> {
+        self.run(estimator)
+    }
+}
+
+impl<D: ToOwned + ?Sized, S> fmt::Debug for Bootstrap<'_, D, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.debug("Bootstrap", f)
+    }
+}

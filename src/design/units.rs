@@ -1,0 +1,48 @@
+//! The units that are drawn or moved whole, and the strata that they stay in.
+
+use std::ops::Range;
+
+/// Rows grouped into units (rows or clusters), and units into strata.
+#[derive(Debug, Clone)]
+pub struct Units {
+    /// The unit of each row, unless each row is the unit of its own number.
+    pub(crate) unit_of: Option<Vec<u32>>,
+    /// The units of each stratum. They follow one another, smallest stratum first.
+    pub(crate) strata: Vec<Range<usize>>,
+    pub(crate) rows: usize,
+}
+
+impl Units {
+    pub(crate) fn independent(rows: usize) -> Self {
+        Units { unit_of: None, strata: std::iter::once(0..rows).collect(), rows }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.strata.last().map_or(0, |stratum| stratum.end)
+    }
+
+    pub(crate) fn is_clustered(&self) -> bool {
+        self.count() < self.rows
+    }
+
+    #[inline]
+    pub(crate) fn of_row(&self, row: usize) -> usize {
+        self.unit_of.as_ref().map_or(row, |unit_of| unit_of[row] as usize)
+    }
+}
+
+/// Joins neighbouring strata of one size, and gives their units and that size.
+pub(crate) fn runs_of(strata: &[Range<usize>]) -> impl Iterator<Item = (Range<usize>, usize)> {
+    strata
+        .chunk_by(|a, b| a.len() == b.len())
+        .map(|same| (same[0].start..same[same.len() - 1].end, same[0].len()))
+}
+
+/// How one sample is bootstrapped.
+#[derive(Debug, Clone)]
+pub(crate) struct Resampling {
+    /// What is drawn with replacement or, under blocks, just what the jackknife leaves out.
+    pub units: Units,
+    /// The length of circular blocks, if those are drawn.
+    pub block: Option<usize>,
+}

@@ -1,0 +1,71 @@
+//! Shares work among threads. No other module knows of them.
+
+use crate::error::Error;
+
+type ChunkFn<'a> = dyn Fn(usize, &mut [f64]) -> Result<(), Error> + Sync + 'a;
+
+/// Waking threads costs tens of microseconds, so shorter work stays on the caller's.
+#[cfg(feature = "parallel")]
+const WORTH_THREADS_NS: f64 = 5e5;
+
+/// Calls `work` on each numbered chunk, and returns the error of the first that fails.
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
+pub(crate) fn for_each_chunk(
+    values: &mut [f64],
+    size: usize,
+    guess_ns: f64,
+    work: &ChunkFn,
+) -> Result<(), Error> {
+    let chunks = values.len().div_ceil(size);
+    #[cfg(feature = "parallel")]
+    let start = std::time::Instant::now();
+    for chunk in 0..chunks {
+        let rest = &mut values[chunk * size..];
+        #[cfg(feature = "parallel")]
+        {
+            use std::sync::{Mutex, PoisonError};
+
+            use rayon::prelude::*;
+            // A closure may be far slower than the guess, which the first chunk shows.
+            let left_ns = match chunk {
+                0 => guess_ns,
+                1 => start.elapsed().as_nanos() as f64 * (chunks - 1) as f64,
+                _ => 0.0,
+            };
+            if left_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
+                // Chunks are handed out in order, so that no thread is left with a long tail.
+                let queue = Mutex::new((chunk..).zip(rest.chunks_mut(size)));
+                let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+                let drain = |_| {
+                    loop {
+                        let (chunk, out) = lock().next()?;
+                        if let Err(error) = work(chunk, out) {
+                            lock().by_ref().for_each(drop);
+                            return Some((chunk, error));
+                        }
+                    }
+                };
+                let failures = (0..rayon::current_num_threads()).into_par_iter().filter_map(drain);
+                return failures.min_by_key(|(chunk, _)| *chunk).map_or(Ok(()), |(_, e)| Err(e));
+            }
+        }
+        let len = size.min(rest.len());
+        work(chunk, &mut rest[..len])?;
+    }
+    Ok(())
+}
+
+/// `work` of each item, on several threads if that is worth it.
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
+pub(crate) fn map_on_threads<T: Send, R: Send>(
+    items: Vec<T>,
+    guess_ns: f64,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    #[cfg(feature = "parallel")]
+    if items.len() > 1 && guess_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
+        use rayon::prelude::*;
+        return items.into_par_iter().map(&work).collect();
+    }
+    items.into_iter().map(work).collect()
+}

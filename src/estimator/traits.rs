@@ -1,0 +1,180 @@
+//! The traits that a statistic implements.
+
+use super::output::{Output, Values};
+use crate::plan::builder::{Plan, Request};
+use crate::{alternative::Alternative, error::Error};
+
+/// A number, or several, computed from data of type `D`.
+///
+/// Implement [`estimate`](Estimator::estimate), and your type works in both drivers and inside
+/// [`Difference`](crate::Difference), [`Of`](crate::Of) and tuples. Closures `Fn(&D) -> f64` are
+/// estimators already.
+///
+/// ```
+/// use reshuffle::prelude::*;
+///
+/// struct ShareAbove(f64);
+///
+/// impl Estimator<[f64]> for ShareAbove {
+///     type Output = f64;
+///
+///     fn estimate(&self, data: &[f64]) -> f64 {
+///         data.iter().filter(|&&x| x > self.0).count() as f64 / data.len() as f64
+///     }
+/// }
+///
+/// let waits = [3.0, 12.5, 7.1, 9.8, 15.2, 4.4, 11.0, 6.3];
+/// assert_eq!(Bootstrap::new(&waits).run(ShareAbove(10.0))?.estimate(), 0.375);
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a statistic of `{D}`",
+    note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
+    note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
+    note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
+)]
+pub trait Estimator<D: ?Sized>: Sync {
+    /// `f64`, `[f64; N]` or `Vec<f64>`.
+    type Output: Output;
+
+    /// The value on `data`, or NaN where there is none. It must depend on `data` alone.
+    fn estimate(&self, data: &D) -> Self::Output;
+
+    /// Called once, on the observed data, before anything else.
+    ///
+    /// # Errors
+    ///
+    /// Whatever makes the data or the estimator's settings unfit. By default, nothing does.
+    fn check(&self, _data: &D) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The tail that a test uses unless told otherwise. By default, two-sided.
+    fn alternative(&self) -> Alternative {
+        Alternative::TwoSided
+    }
+
+    #[doc(hidden)]
+    fn plan<'e>(&'e self, _data: &D, plan: &mut Plan<'e, D>) {
+        plan_opaque(plan, self.alternative(), |data| self.estimate(data));
+    }
+}
+
+/// Adds the outputs of a statistic that only its own code can compute.
+pub(crate) fn plan_opaque<'e, D: ?Sized, O: Output>(
+    plan: &mut Plan<'e, D>,
+    tail: Alternative,
+    evaluate: impl Fn(&D) -> O + Sync + 'e,
+) {
+    let width = O::WIDTH.unwrap_or(plan.request.width);
+    let routine =
+        move |data: &D, out: &mut Vec<f64>| out.extend_from_slice(evaluate(data).values());
+    for value in plan.add_routine(width, routine) {
+        plan.add_output(value).tail = tail;
+    }
+}
+
+/// The plan of `statistic`, once it has passed its check.
+pub(crate) fn checked_plan<'e, D: ?Sized, S: TestStatistic<D>>(
+    statistic: &'e S,
+    data: &D,
+    is_permuted: bool,
+) -> Result<Plan<'e, D>, Error> {
+    statistic.validate(data)?;
+    let width = S::Output::WIDTH.unwrap_or_else(|| statistic.evaluate(data).values().len());
+    let request = Request { width, is_permuted, wants_standard_error: false };
+    Ok(Plan::new(request, |plan| statistic.test_plan(data, plan)))
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
+    type Output = O;
+
+    #[inline]
+    fn estimate(&self, data: &D) -> O {
+        self(data)
+    }
+}
+
+/// A measure of how far data of type `D` is from a null hypothesis.
+///
+/// Every [`Estimator`] is one. Implement this trait itself for a statistic that estimates nothing,
+/// so that the compiler keeps it out of the bootstrap. A type that is generic over its data must
+/// implement `Estimator` instead.
+///
+/// ```
+/// use reshuffle::prelude::*;
+///
+/// /// Pairs in which `a` is the larger: Mann and Whitney's U.
+/// struct Wins;
+///
+/// impl TestStatistic<TwoSample<f64>> for Wins {
+///     type Output = f64;
+///
+///     fn evaluate(&self, ab: &TwoSample<f64>) -> f64 {
+///         ab.a().iter().map(|a| ab.b().iter().filter(|b| a > b).count()).sum::<usize>() as f64
+///     }
+/// }
+///
+/// let ab = TwoSample::new(&[7.0, 8.0, 9.0], &[1.0, 2.0, 3.0]);
+/// assert_eq!(HypothesisTest::new(&ab, Permutation).run(Wins)?.p_value(), 0.1);
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a statistic of `{D}`",
+    note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
+    note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
+    note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
+)]
+pub trait TestStatistic<D: ?Sized>: Sync {
+    /// `f64`, `[f64; N]` or `Vec<f64>`.
+    type Output: Output;
+
+    /// The value on `data`, or NaN where there is none. It must depend on `data` alone.
+    fn evaluate(&self, data: &D) -> Self::Output;
+
+    /// Called once, on the observed data, before anything else.
+    ///
+    /// # Errors
+    ///
+    /// Whatever makes the data or the statistic's settings unfit. By default, nothing does.
+    fn validate(&self, _data: &D) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The tail that a test uses unless told otherwise. By default, two-sided.
+    fn tail(&self) -> Alternative {
+        Alternative::TwoSided
+    }
+
+    #[doc(hidden)]
+    fn test_plan<'e>(&'e self, _data: &D, plan: &mut Plan<'e, D>) {
+        plan_opaque(plan, self.tail(), |data| self.evaluate(data));
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: ?Sized, E: Estimator<D>> TestStatistic<D> for E {
+    type Output = E::Output;
+
+    #[inline]
+    fn evaluate(&self, data: &D) -> E::Output {
+        self.estimate(data)
+    }
+
+    fn validate(&self, data: &D) -> Result<(), Error> {
+        self.check(data)
+    }
+
+    fn tail(&self) -> Alternative {
+        self.alternative()
+    }
+
+    fn test_plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+        self.plan(data, plan);
+    }
+}

@@ -1,0 +1,100 @@
+//! Chooses the kernel for each sample of a bootstrap, and indexed them together.
+
+use super::leave_out::{Share, VisitLeftOut};
+use super::{blocks::Blocks, quantiles::Quantiles, sample_kernel::SampleKernel, strata::Strata};
+use crate::design::units::Resampling;
+use crate::engine::threads::map_on_threads;
+use crate::kernel::sampler::Sampler;
+use crate::kernel::terms::set::Terms;
+use crate::numeric::tiles::TILE;
+use crate::plan::columns::PART;
+use crate::plan::values::{Inexact, Series};
+use crate::rounding::profiled::Profiled;
+
+/// The kernel that suits a sample.
+///
+/// The thresholds follow from these gains. Each gain is a kernel's speed over the
+/// next best path's. They come from timing whole calls with one kernel turned off, on one thread
+/// of an AMD Zen 5.
+///
+/// | Kernel | Gain |
+/// |---|---|
+/// | Quantiles over counts | 2.2 at 30 rows, 9 at 1,000 |
+/// | Counts over indices | 0.9 at 100 rows (1.0 with walks), 1.3 at 300, 4.9 at 100,000 |
+/// | Indices over counts | 2.3 at 30 rows |
+/// | Ties within counts | 7 on 60 distinct values, and on 0/1 data |
+/// | Blocks over the plain path | 11 for a mean of 100 rows, 4.9 for a median |
+fn choose<'a>(
+    mut terms: Terms<'a>,
+    sample: usize,
+    scheme: &'a Resampling,
+) -> Box<dyn SampleKernel + 'a> {
+    let Resampling { units, block } = scheme;
+    if let (None, None, Some(quantiles)) = (block, &units.unit_of, Quantiles::wanted_by(&terms)) {
+        return Box::new(Quantiles::new(terms, quantiles));
+    }
+    terms.prepare_walks();
+    if let Some(length) = *block {
+        return Box::new(Blocks::new(terms, sample, units, length));
+    }
+    let least_counted = if terms.has_walks() { 128 } else { 224 };
+    Box::new(Strata::new(terms, sample, units, least_counted))
+}
+
+pub(crate) struct Resampler<'a> {
+    kernels: Vec<Box<dyn SampleKernel + 'a>>,
+    /// The measures as the observed totals give them. The jackknife subtracts from those totals,
+    /// so it must measure change from here for their rounding to cancel.
+    pub whole: Vec<Inexact>,
+}
+
+impl<'a> Resampler<'a> {
+    /// Adds the kernels' own rounding to the errors of `measures`.
+    pub fn new(pools: &'a [Profiled], schemes: &'a [Resampling], measures: &mut [Inexact]) -> Self {
+        let work_ns = schemes.iter().map(|scheme| 2.0 * scheme.units.rows as f64).sum();
+        let terms = map_on_threads(pools.iter().collect(), work_ns, Terms::new);
+        let mut summed = Series::blanks(measures.len());
+        for (sample, terms) in terms.iter().enumerate() {
+            terms.add_cancellation(measures);
+            terms.write_measures(sample, &terms.observed_sums(sample), &mut summed);
+        }
+        let whole = measures.iter().zip(summed).map(|(&measure, summed)| Inexact {
+            deviation: summed.deviations.first().copied().unwrap_or(measure.deviation),
+            ..measure
+        });
+        let samples = terms.into_iter().enumerate().collect();
+        let kernels = map_on_threads(samples, work_ns, |(sample, terms)| {
+            choose(terms, sample, &schemes[sample])
+        });
+        Resampler { kernels, whole: whole.collect() }
+    }
+
+    pub fn cost(&self) -> f64 {
+        self.kernels.iter().map(|kernel| kernel.cost()).sum()
+    }
+
+    pub fn sampler(&self) -> Sampler<'_> {
+        Sampler::new(self.cost(), |rng, len| {
+            let mut measures = Series::blanks(self.whole.len());
+            self.kernels.iter().for_each(|kernel| kernel.draw(rng, len, &mut measures));
+            Ok(measures)
+        })
+    }
+
+    /// The shares into which the jackknife of so many units is split.
+    pub fn shares(&self, units: usize) -> impl Iterator<Item = Share> + use<> {
+        let count = units.saturating_mul(self.whole.len()).div_ceil(PART).clamp(1, 16);
+        (0..count).map(move |number| Share { number, count })
+    }
+
+    /// Leaves out each unit of one share of one sample in turn.
+    pub fn jackknife(&self, sample: usize, units: usize, share: Share, visit: &mut VisitLeftOut) {
+        let repeated =
+            |whole: &Inexact| Series::new(whole.offset, vec![whole.deviation; TILE.min(units)]);
+        self.kernels[sample].jackknife(
+            share,
+            &mut Vec::from_iter(self.whole.iter().map(repeated)),
+            visit,
+        );
+    }
+}

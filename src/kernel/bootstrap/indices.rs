@@ -1,0 +1,131 @@
+//! Draws units by their indices, which is the cheapest way in small strata and for blocks.
+//!
+//! Each index is uniform, as on the plain path. In a tiny stratum one index picks a whole sequence of
+//! draws from a table of all sequences, which is the same as drawing them one by one.
+
+use std::ops::Range;
+
+use crate::kernel::terms::by_unit::{ABREAST, TermsByUnit};
+use crate::kernel::terms::{sums::Sums, table::Weights};
+use crate::numeric::tiles::tiles;
+use crate::plan::columns::Columns;
+use crate::random::picks::{Picks, Radix};
+use crate::random::stream::Stream;
+
+/// The numbers that a table of sequences may hold and still sit in the first-level cache.
+const SEQUENCE_BUDGET: usize = 4096;
+
+/// Strata of one size, from each of which `draws` units are drawn with replacement.
+pub(crate) struct IndexedStrata {
+    rows: TermsByUnit,
+    strata: usize,
+    size: usize,
+    draws: usize,
+    radix: Radix,
+}
+
+impl IndexedStrata {
+    /// The indexed that together draw `draws` units from each stratum of `size` among `units`.
+    ///
+    /// Where it fits, one index picks a whole sequence of draws from a table of their totals.
+    pub fn all(
+        source: &impl Columns,
+        units: Range<usize>,
+        size: usize,
+        draws: usize,
+    ) -> Vec<IndexedStrata> {
+        let (strata, rows) = (units.len() / size, TermsByUnit::new(source, units));
+        let fits = |&length: &u32| {
+            size.saturating_pow(length).saturating_mul(strata * rows.width()) <= SEQUENCE_BUDGET
+        };
+        let run = |rows, size, draws| IndexedStrata {
+            rows,
+            strata,
+            size,
+            draws,
+            radix: Radix::new(size),
+        };
+        let Some(length) = (2..=draws.min(12) as u32).take_while(fits).last() else {
+            return vec![run(rows, size, draws)];
+        };
+        let parts = [(length, draws / length as usize), (draws as u32 % length, 1)];
+        let parts = parts.into_iter().filter(|&(length, _)| length > 0);
+        parts
+            .map(|(length, draws)| run(rows.sequences(size, length), size.pow(length), draws))
+            .collect()
+    }
+
+    pub fn cost(&self) -> f64 {
+        0.5 * (self.strata * self.draws) as f64
+    }
+
+    /// Adds the drawn units' terms to every replicate of `sums`.
+    pub fn add_drawn(&self, rng: &mut Stream, picks: &mut Picks, sums: &mut Sums) {
+        // Few enough indices at a time that they stay in cache.
+        let most_draws = self.draws.min(256);
+        let mut ahead = self.strata * self.draws * sums.len.next_multiple_of(ABREAST);
+        for strata in tiles(0..self.strata, 256 / most_draws) {
+            let units = strata.start * self.size..strata.end * self.size;
+            for draws in tiles(0..self.draws, most_draws) {
+                for first in (0..sums.len).step_by(ABREAST) {
+                    let count = strata.len() * draws.len() * ABREAST;
+                    ahead -= count;
+                    let picks = picks.take(rng, &self.radix, count, ahead).as_chunks().0;
+                    self.rows.add_abreast(
+                        units.clone(),
+                        self.size,
+                        picks,
+                        draws.len(),
+                        sums,
+                        first,
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Strata of one size, whose drawn units are counted, as order statistics need.
+pub(crate) struct IndexCounter {
+    units: Range<usize>,
+    size: usize,
+    radix: Radix,
+}
+
+impl IndexCounter {
+    pub fn new(units: Range<usize>, size: usize) -> Self {
+        IndexCounter { units, size, radix: Radix::new(size) }
+    }
+
+    pub fn end(&self) -> usize {
+        self.units.end
+    }
+
+    pub fn cost(&self) -> f64 {
+        0.6 * self.units.len() as f64
+    }
+
+    pub fn draw(
+        &self,
+        rng: &mut Stream,
+        picks: &mut Picks,
+        counts: &mut Weights,
+        replicates: usize,
+    ) {
+        for replicate in 0..replicates {
+            let counts = &mut counts.of_mut(replicate)[self.units.clone()];
+            counts.fill(0);
+            let picks = picks.take(
+                rng,
+                &self.radix,
+                counts.len(),
+                counts.len() * (replicates - 1 - replicate),
+            );
+            for (counts, picks) in
+                counts.chunks_exact_mut(self.size).zip(picks.chunks_exact(self.size))
+            {
+                picks.iter().for_each(|&pick| counts[pick as usize] += 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Kernels that draw with replacement. `choose` picks one for each sample.
+
+mod blocks;
+pub(crate) mod choose;
+mod counts;
+mod indices;
+pub(crate) mod leave_out;
+mod quantiles;
+mod sample_kernel;
+mod strata;

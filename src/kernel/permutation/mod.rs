@@ -1,0 +1,11 @@
+//! Kernels that rearrange the observed rows. `choose` picks one.
+
+pub(crate) mod choose;
+mod dealer;
+pub(crate) mod exact;
+mod masks;
+mod pairing;
+pub(crate) mod rearranged;
+mod sparse;
+mod strata;
+pub(crate) mod unit_errors;

@@ -1,0 +1,9 @@
+//! What the kernels add up, and how those sums become measures.
+
+pub(crate) mod by_unit;
+mod cancellation;
+pub(crate) mod ranked;
+pub(crate) mod set;
+pub(crate) mod sums;
+pub(crate) mod table;
+pub(crate) mod ties;

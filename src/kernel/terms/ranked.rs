@@ -1,0 +1,103 @@
+//! Order statistics of weighted rows.
+//!
+//! The rows are sorted once. The weight below a fixed pivot is then a sum like any other, and the
+//! wanted rank lies some square root of n steps away from that pivot. Every kernel that draws
+//! weights uses this walk for quantiles and trimmed means. It reads the very rank that sorting the
+//! resample would give.
+
+use crate::numeric::order::{Position, trimmed_count};
+use crate::rounding::profile::Profile;
+
+pub(crate) struct Ranked {
+    values: Vec<f64>,
+    rows: Vec<u32>,
+}
+
+impl Ranked {
+    pub fn new(values: &[f64]) -> Self {
+        // Integers that sort as the floats do, which is faster than comparing floats.
+        let key = |bits: u64| bits ^ (((bits as i64 >> 63) as u64) | 1 << 63);
+        let mut order: Vec<(u64, u32)> = values.iter().map(|x| key(x.to_bits())).zip(0..).collect();
+        order.sort_unstable();
+        let rows: Vec<u32> = order.into_iter().map(|(_, row)| row).collect();
+        Ranked { values: rows.iter().map(|&row| values[row as usize]).collect(), rows }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A column by row that holds `term` of the value for these ranks, and 0 elsewhere.
+    pub fn column(&self, ranks: std::ops::Range<usize>, term: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut column = vec![0.0; self.len()];
+        ranks.for_each(|rank| column[self.rows[rank] as usize] = term(self.values[rank]));
+        column
+    }
+}
+
+/// A place among the sorted rows of one replicate.
+pub(crate) struct Cursor<'a, W> {
+    ranked: &'a Ranked,
+    weight_of_row: &'a W,
+    place: usize,
+    /// The weight of the rows before `place`.
+    below: usize,
+}
+
+impl<'a, W: Fn(usize) -> u8> Cursor<'a, W> {
+    pub fn new(ranked: &'a Ranked, weight_of_row: &'a W, pivot: usize, below: f64) -> Self {
+        Cursor { ranked, weight_of_row, place: pivot, below: below as usize }
+    }
+
+    #[inline(always)]
+    fn weight(&self) -> usize {
+        usize::from((self.weight_of_row)(self.ranked.rows[self.place] as usize))
+    }
+
+    /// Moves to the value of `rank`, telling `passed` each signed weight and value it steps over.
+    #[inline(always)]
+    fn seek(&mut self, rank: usize, mut passed: impl FnMut(f64, f64)) -> f64 {
+        while self.below > rank {
+            self.place -= 1;
+            let weight = self.weight();
+            self.below -= weight;
+            passed(-(weight as f64), self.ranked.values[self.place]);
+        }
+        loop {
+            let weight = self.weight();
+            if self.below + weight > rank {
+                return self.ranked.values[self.place];
+            }
+            passed(weight as f64, self.ranked.values[self.place]);
+            self.below += weight;
+            self.place += 1;
+        }
+    }
+
+    pub fn quantile(mut self, size: usize, probability: f64) -> f64 {
+        Position::new(size, probability).read(|rank| self.seek(rank, |_, _| ()))
+    }
+
+    /// The centred sum from the pivot up to, but without, `rank`; and the centred value there.
+    fn sum_to(mut self, rank: usize, profile: &Profile) -> [f64; 2] {
+        let mut sum = 0.0;
+        let value = self.seek(rank, |weight, value| sum += weight * profile.centred(value));
+        let value = profile.centred(value);
+        [sum + (rank - self.below) as f64 * value, value]
+    }
+
+    /// The centred trimmed mean, given the centred sum between the two cursors' pivots.
+    pub fn trimmed_mean(
+        ends: [Self; 2],
+        between: f64,
+        size: usize,
+        share: f64,
+        profile: &Profile,
+    ) -> f64 {
+        let [low, high] = ends;
+        let dropped = trimmed_count(size, share);
+        let [before_first, _] = low.sum_to(dropped, profile);
+        let [before_last, last] = high.sum_to(size - 1 - dropped, profile);
+        (between - before_first + before_last + last) / (size - 2 * dropped) as f64
+    }
+}

@@ -1,0 +1,229 @@
+//! The terms of units, stored by column, and their weighted sums.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
+
+use super::sums::Sums;
+use crate::design::units::Units;
+use crate::engine::threads::map_on_threads;
+use crate::numeric::lanes::{total, vectorized};
+use crate::numeric::tiles::{TILE, tiles};
+use crate::plan::columns::{Columns, PART};
+
+/// Column `t` adds to row `t` of [`Sums`].
+#[derive(Clone)]
+pub(crate) struct Table {
+    pub columns: Vec<Vec<f64>>,
+    pub len: usize,
+}
+
+impl Columns for Table {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn read(&self, column: usize, start: usize, out: &mut [f64]) {
+        self.columns[column].read(0, start, out);
+    }
+}
+
+/// The terms of units: their totals where those were worked out, and otherwise the rows'.
+pub(crate) struct UnitTerms<'a, C> {
+    pub totals: Option<&'a Table>,
+    pub rows: &'a C,
+}
+
+impl<C: Columns> Columns for UnitTerms<'_, C> {
+    fn width(&self) -> usize {
+        self.totals.map_or(self.rows.width(), Table::width)
+    }
+
+    fn read(&self, column: usize, start: usize, out: &mut [f64]) {
+        match self.totals {
+            Some(totals) => totals.read(column, start, out),
+            None => self.rows.read(column, start, out),
+        }
+    }
+}
+
+/// The replicates that share one pass over a column.
+pub(crate) const TOGETHER: usize = 4;
+
+/// The weights of a batch of replicates, each padded to whole groups of eight units.
+#[derive(Default)]
+pub(crate) struct Weights {
+    bytes: Vec<u8>,
+    stride: usize,
+}
+
+impl Weights {
+    pub fn new(stride: usize, replicates: usize) -> Self {
+        let mut weights = Weights::default();
+        weights.reshape(stride, replicates);
+        weights
+    }
+
+    /// Makes room for a batch of `stride` bytes a replicate. A batch stays in cache if it can.
+    /// Old weights may remain, even on padding.
+    pub fn reshape(&mut self, stride: usize, replicates: usize) {
+        let batch = (16_384 / stride.max(1)).clamp(8, 256);
+        self.bytes.resize(
+            stride * batch.next_multiple_of(8).min(replicates.next_multiple_of(TOGETHER)),
+            0,
+        );
+        self.stride = stride;
+    }
+
+    /// Splits a chunk's replicates into batches.
+    pub fn batches(&self, replicates: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        tiles(replicates, self.bytes.len().checked_div(self.stride).unwrap_or(256))
+    }
+
+    #[inline(always)]
+    pub fn of(&self, replicate: usize) -> &[u8] {
+        &self.bytes[replicate * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn of_mut(&mut self, replicate: usize) -> &mut [u8] {
+        &mut self.bytes[replicate * self.stride..][..self.stride]
+    }
+
+    pub fn all_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+}
+
+impl Table {
+    pub fn new(width: usize) -> Self {
+        Table { columns: vec![Vec::new(); width], len: 0 }
+    }
+
+    /// Each unit's totals of the terms of its rows. With `count_rows`, a last column counts them.
+    pub fn of_units(terms: &impl Columns, units: &Units, count_rows: bool) -> Self {
+        let mut columns = vec![vec![0.0; units.count()]; terms.width() + usize::from(count_rows)];
+        for (term, totals) in columns.iter_mut().enumerate() {
+            if term == terms.width() {
+                (0..units.rows).for_each(|row| totals[units.of_row(row)] += 1.0);
+            } else {
+                terms.for_each_tile(term, 0..units.rows, |start, tile| {
+                    (start..).zip(tile).for_each(|(row, value)| totals[units.of_row(row)] += value);
+                });
+            }
+        }
+        Table { columns, len: units.count() }
+    }
+
+    pub fn append(&mut self, source: &impl Columns, units: Range<usize>) {
+        let (work_ns, mut parts) = ((units.len() * self.columns.len()) as f64, Vec::new());
+        for (number, column) in self.columns.iter_mut().enumerate() {
+            // Zeroed memory is free until it is touched, so threads can share the cost of that too.
+            if column.is_empty() {
+                *column = vec![0.0; units.len() + 8];
+            }
+            column.resize(self.len + units.len(), 0.0);
+            let starts = units.clone().step_by(PART);
+            parts
+                .extend(starts.zip(column[self.len..].chunks_mut(PART)).map(|part| (number, part)));
+        }
+        map_on_threads(parts, work_ns, |(number, (start, part))| {
+            for (start, tile) in (start..).step_by(TILE).zip(part.chunks_mut(TILE)) {
+                source.read(number, start, tile);
+            }
+        });
+        self.len += units.len();
+    }
+
+    /// Adds units of zeros, up to a multiple of eight.
+    pub fn pad(&mut self) {
+        self.len = self.len.next_multiple_of(8);
+        self.columns.iter_mut().for_each(|column| column.resize(self.len, 0.0));
+    }
+
+    /// Adds each unit as often as its byte of `counts` says. The table must be padded.
+    pub fn add_counted(&self, counts: &Weights, sums: &mut Sums, batch: Range<usize>) {
+        vectorized!(simd => self.add_weighted::<_, 8>(simd, counts, sums, batch));
+    }
+
+    /// Adds the units whose bit of `masks` is set. The table must be padded.
+    pub fn add_masked(&self, masks: &Weights, sums: &mut Sums, batch: Range<usize>) {
+        vectorized!(simd => self.add_weighted::<_, 1>(simd, masks, sums, batch));
+    }
+
+    /// `BYTES` is the size of the weights of eight units.
+    #[inline(always)]
+    fn add_weighted<S: Simd, const BYTES: usize>(
+        &self,
+        simd: S,
+        weights: &Weights,
+        sums: &mut Sums,
+        batch: Range<usize>,
+    ) {
+        for tile in tiles(0..self.len / 8, 256) {
+            let mut term = 0;
+            while term < self.columns.len() {
+                let tile = tile.clone();
+                if term + 2 <= self.columns.len() {
+                    self.add_tile::<S, BYTES, 2>(simd, term, tile, weights, sums, batch.clone());
+                    term += 2;
+                } else {
+                    self.add_tile::<S, BYTES, 1>(simd, term, tile, weights, sums, batch.clone());
+                    term += 1;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    #[expect(
+        clippy::needless_range_loop,
+        reason = "indexed loops of fixed length stay in registers"
+    )]
+    fn add_tile<S: Simd, const BYTES: usize, const WIDTH: usize>(
+        &self,
+        simd: S,
+        first_term: usize,
+        eights: Range<usize>,
+        weights: &Weights,
+        sums: &mut Sums,
+        batch: Range<usize>,
+    ) {
+        let len = eights.len();
+        let mut columns: [&[[f64; 8]]; WIDTH] = [&[]; WIDTH];
+        for c in 0..WIDTH {
+            columns[c] = &self.columns[first_term + c].as_chunks().0[eights.start..][..len];
+        }
+        for first in (0..batch.len()).step_by(TOGETHER) {
+            let mut rows: [&[[u8; BYTES]]; TOGETHER] = [&[]; TOGETHER];
+            for r in 0..TOGETHER {
+                rows[r] = &weights.of(first + r).as_chunks().0[eights.start..][..len];
+            }
+            let mut lanes = [[f64x8::splat(simd, 0.0); TOGETHER]; WIDTH];
+            for i in 0..len {
+                for r in 0..TOGETHER {
+                    let bytes = &rows[r][i];
+                    for c in 0..WIDTH {
+                        let (sum, values) =
+                            (lanes[c][r], f64x8::load_array_ref(simd, &columns[c][i]));
+                        lanes[c][r] = if BYTES == 1 {
+                            mask64x8::from_bitmask(simd, bytes[0].into()).select(sum + values, sum)
+                        } else {
+                            let mut counts = [0.0; 8];
+                            for lane in 0..8 {
+                                counts[lane] = f64::from(bytes[lane % BYTES]);
+                            }
+                            sum + f64x8::load_array(simd, counts) * values
+                        };
+                    }
+                }
+            }
+            for c in 0..WIDTH {
+                let out = &mut sums.row_mut(first_term + c)[batch.start + first..][..TOGETHER];
+                for r in 0..TOGETHER {
+                    out[r] += total(lanes[c][r].to_array());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The open trait for null models.
+
+use crate::design::rearrangement::Rearrangement;
+use crate::random::stream::Stream;
+use crate::{error::Error, seal::Seal};
+
+/// A way to simulate data of type `D` under a null hypothesis.
+///
+/// Implement [`simulate`](NullModel::simulate). Add [`outcome_count`](NullModel::outcome_count) and
+/// [`enumerate`](NullModel::enumerate) to make exact tests possible.
+///
+/// ```
+/// use rand::RngExt;
+/// use reshuffle::prelude::*;
+///
+/// /// Arrival times that are uniform over one hour.
+/// struct NoRush;
+///
+/// impl NullModel<[f64]> for NoRush {
+///     fn simulate(&self, _observed: &[f64], rng: &mut Stream, out: &mut Vec<f64>) {
+///         out.fill_with(|| rng.random_range(0.0..60.0));
+///     }
+///
+///     fn name(&self) -> String {
+///         "uniform arrivals".into()
+///     }
+/// }
+///
+/// let minutes = [48.0, 51.5, 39.0, 58.2, 55.1, 44.7];
+/// assert!(HypothesisTest::new(&minutes, NoRush).run(Mean)?.p_value() < 0.01);
+/// # Ok::<(), reshuffle::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a null model for `{D}`",
+    note = "`Permutation` takes `TwoSample::new(&a, &b)` or `Groups::new([&a, &b, &c])`",
+    note = "for one sample or paired differences use `SignFlip`; for pairs, `PairSwap` or `Independence`",
+    note = "`SuccessRate` takes a `Count`, and `&CategoryRates` takes counts as `&[u64]`"
+)]
+pub trait NullModel<D: ?Sized + ToOwned>: Sync {
+    /// Overwrites `out` with one simulated data set, using only `rng` for randomness.
+    ///
+    /// `out` is a copy of `observed` at first, and from then on may hold an earlier simulation.
+    fn simulate(&self, observed: &D, rng: &mut Stream, out: &mut D::Owned);
+
+    /// The hypothesis in a few words, for printed results. By default, the name of the type.
+    fn name(&self) -> String {
+        let path = std::any::type_name::<Self>().split('<').next().unwrap_or_default();
+        path.rsplit("::").next().unwrap_or_default().to_owned()
+    }
+
+    /// Called once, on the observed data, before anything else.
+    ///
+    /// # Errors
+    ///
+    /// Whatever makes the data or the model's settings unfit. By default, nothing does.
+    fn check(&self, _observed: &D) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// At most how many outcomes [`enumerate`](NullModel::enumerate) visits, saturating at
+    /// `u64::MAX`. By default `None`: the outcomes cannot be listed.
+    fn outcome_count(&self, _observed: &D) -> Option<u64> {
+        None
+    }
+
+    /// Calls `visit` with each possible data set and a weight in proportion to its probability.
+    fn enumerate(&self, _observed: &D, _visit: &mut dyn FnMut(&D, f64)) {}
+
+    #[doc(hidden)]
+    fn rearrangement(&self, _observed: &D, _: Seal) -> Rearrangement<'_> {
+        Rearrangement::Opaque
+    }
+
+    /// The data with every row flipped, if that is what the model does to some of them.
+    #[doc(hidden)]
+    fn all_flipped(&self, _observed: &D, _: Seal) -> Option<D::Owned> {
+        None
+    }
+}

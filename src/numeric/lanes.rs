@@ -1,0 +1,127 @@
+//! Run-time choice of vector instructions, and loops whose result does not depend on it.
+
+use std::array;
+
+use fearless_simd::{Level, f64x8, prelude::*};
+
+/// Set by tests to the instruction set they want, in place of the best one.
+#[cfg(test)]
+pub(crate) static FORCED_LEVEL: std::sync::RwLock<Option<Level>> = std::sync::RwLock::new(None);
+
+#[inline]
+pub(crate) fn level() -> Level {
+    #[cfg(test)]
+    if let Some(level) = *FORCED_LEVEL.read().unwrap() {
+        return level;
+    }
+    Level::new()
+}
+
+/// Compiles the body once for each instruction set, and runs the best. Only what is inlined into
+/// the body gains, hence the many `#[inline(always)]` in the kernels.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!($crate::numeric::lanes::level(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// Below this many rows, choosing instructions costs more than it saves.
+pub(crate) const SHORT: usize = 64;
+
+/// Fills `out` from the first rows.
+#[inline]
+pub(crate) fn map_into<T>(rows: &[T], out: &mut [f64], value: impl Fn(&T) -> f64) {
+    vectorized!(_ => {
+        for (out, row) in out.iter_mut().zip(rows) {
+            *out = value(row);
+        }
+    });
+}
+
+/// Adds up eight lanes, always in this order.
+#[inline(always)]
+pub(crate) fn total([a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
+}
+
+#[inline(always)]
+fn sum_in_lanes<T, const K: usize>(rows: &[T], terms: impl Fn(&T) -> [f64; K]) -> [f64; K] {
+    let mut lanes = [[0.0; 8]; K];
+    let (whole, rest) = rows.as_chunks::<8>();
+    for eight in whole {
+        for (lane, row) in eight.iter().enumerate() {
+            let terms = terms(row);
+            for k in 0..K {
+                lanes[k][lane] += terms[k];
+            }
+        }
+    }
+    sum_in_turn(array::from_fn(|k| total(lanes[k])), rest, terms)
+}
+
+#[inline(always)]
+fn sum_in_turn<T, const K: usize>(
+    mut sums: [f64; K],
+    rows: &[T],
+    terms: impl Fn(&T) -> [f64; K],
+) -> [f64; K] {
+    for row in rows {
+        sums.iter_mut().zip(terms(row)).for_each(|(sum, term)| *sum += term);
+    }
+    sums
+}
+
+/// The sums of K terms over the rows.
+#[inline]
+pub(crate) fn sum_by<T, const K: usize>(rows: &[T], terms: impl Fn(&T) -> [f64; K]) -> [f64; K] {
+    if rows.len() < SHORT {
+        return sum_in_turn([0.0; K], rows, terms);
+    }
+    vectorized!(_ => sum_in_lanes(rows, &terms))
+}
+
+/// The sum of products, as far as the shorter slice goes.
+pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
+    let len = x.len().min(y.len());
+    let ((x, x_rest), (y, y_rest)) = (x[..len].as_chunks::<8>(), y[..len].as_chunks::<8>());
+    let whole = vectorized!(simd => {
+        let mut lanes = f64x8::splat(simd, 0.0);
+        for (x, y) in x.iter().zip(y) {
+            lanes += f64x8::load_array_ref(simd, x) * f64x8::load_array_ref(simd, y);
+        }
+        total(lanes.to_array())
+    });
+    x_rest.iter().zip(y_rest).fold(whole, |sum, (x, y)| sum + x * y)
+}
+
+/// Fills `out` with `f` of the columns' values in each place.
+#[inline]
+pub(crate) fn zip_into<const K: usize>(
+    columns: [&[f64]; K],
+    out: &mut [f64],
+    f: impl Fn([f64; K]) -> f64,
+) {
+    #[inline(always)]
+    fn fill<const K: usize>(columns: [&[f64]; K], out: &mut [f64], f: impl Fn([f64; K]) -> f64) {
+        let columns: [&[f64]; K] = array::from_fn(|k| &columns[k][..out.len()]);
+        for (i, out) in out.iter_mut().enumerate() {
+            *out = f(array::from_fn(|k| columns[k][i]));
+        }
+    }
+    vectorized!(_ => fill(columns, out, &f));
+}
+
+/// As [`zip_into`], into a new vector as long as the first column.
+pub(crate) fn zip<const K: usize>(columns: [&[f64]; K], f: impl Fn([f64; K]) -> f64) -> Vec<f64> {
+    let mut out = vec![0.0; columns[0].len()];
+    zip_into(columns, &mut out, f);
+    out
+}
+
+/// Whether `is_odd` holds for any row. It is fast when the answer is no.
+#[inline]
+pub(crate) fn any<T>(rows: &[T], is_odd: impl Fn(&T) -> bool) -> bool {
+    // Without an early exit the test is vectorized.
+    rows.chunks(256).any(|tile| tile.iter().fold(false, |found, row| found | is_odd(row)))
+}

@@ -1,0 +1,9 @@
+//! Arithmetic that knows nothing of resampling.
+
+pub(crate) mod histogram;
+pub(crate) mod lanes;
+pub(crate) mod moments;
+pub(crate) mod order;
+pub(crate) mod scratch;
+pub(crate) mod special;
+pub(crate) mod tiles;

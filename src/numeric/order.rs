@@ -1,0 +1,148 @@
+//! Quantiles and trimming, by finding the values of some ranks without sorting the rest.
+
+use std::borrow::Cow;
+
+use fearless_simd::{f64x8, prelude::*};
+
+use super::lanes::{any, vectorized};
+use super::moments::mean_from;
+use super::tiles::{AnyNumbers, numbers, probes};
+
+/// Reorders `values` so that ranks `first..=last` hold the values of those ranks, in some order.
+fn isolate(values: &mut [f64], first: usize, last: usize) -> &mut [f64] {
+    // Cutting off the larger side first leaves less for the second selection.
+    if first >= values.len() - last {
+        values.select_nth_unstable_by(first, f64::total_cmp);
+        values[first..].select_nth_unstable_by(last - first, f64::total_cmp);
+    } else {
+        values.select_nth_unstable_by(last, f64::total_cmp);
+        values[..=last].select_nth_unstable_by(first, f64::total_cmp);
+    }
+    &mut values[first..=last]
+}
+
+/// The values of ranks `first..=last`, sorted. May reorder `values`.
+pub(crate) fn sorted_ranks(values: &mut [f64], first: usize, last: usize) -> Cow<'_, [f64]> {
+    fn sort(values: &mut [f64]) -> &[f64] {
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    }
+    match bracket(values, first, last) {
+        Some((below, mut near)) => {
+            Cow::Owned(sort(isolate(&mut near, first - below, last - below)).to_vec())
+        }
+        None => Cow::Borrowed(sort(isolate(values, first, last))),
+    }
+}
+
+/// A short list that holds ranks `first..=last`, and the number of values below it.
+///
+/// A small sample suggests bounds, and one pass keeps what lies between them (Floyd and Rivest).
+/// `None` if that would save little, or the bounds missed.
+fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>)> {
+    let n = values.len();
+    if n < 2048 || last - first > n / 8 {
+        return None;
+    }
+    let count = 2 * n.isqrt();
+    let mut sample: Vec<f64> = probes(0..n, count, 1).map(|i| values[i]).collect();
+    let mut bound = |rank: usize, side: f64| {
+        let place = rank as f64 / n as f64 * count as f64;
+        let place = place + side * (3.0 * (place * (1.0 - place / count as f64)).sqrt() + 2.0);
+        if place < 0.0 || place >= count as f64 {
+            return side * f64::INFINITY;
+        }
+        *sample.select_nth_unstable_by(place as usize, f64::total_cmp).1
+    };
+    let (low, high) = (bound(first, -1.0), bound(last, 1.0));
+
+    let (mut below, mut near, mut tile) = (0, Vec::new(), [0.0; 264]);
+    let (whole, rest) = values.as_chunks::<8>();
+    vectorized!(simd => for eights in whole.chunks(32) {
+        let mut kept = 0;
+        for eight in eights {
+            let eight = f64x8::load_array_ref(simd, eight);
+            let is_near = eight.simd_ge(low) & eight.simd_le(high);
+            eight.compress(is_near).store_slice(&mut tile[kept..kept + 8]);
+            kept += is_near.to_bitmask().count_ones() as usize;
+            below += eight.simd_lt(low).to_bitmask().count_ones() as usize;
+        }
+        near.extend_from_slice(&tile[..kept]);
+    });
+    below += rest.iter().filter(|&&value| value < low).count();
+    near.extend(rest.iter().filter(|value| (low..=high).contains(value)));
+    (below <= first && last < below + near.len()).then_some((below, near))
+}
+
+/// Where a type 7 quantile lies among sorted values: `weight` of the way from `rank` to the next.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Position {
+    pub rank: usize,
+    pub weight: f64,
+}
+
+impl Position {
+    #[inline]
+    pub fn new(len: usize, probability: f64) -> Self {
+        let position = (len - 1) as f64 * probability;
+        let rank = position as usize;
+        Position { rank, weight: position - rank as f64 }
+    }
+
+    /// The rank after `rank`, if it plays a part.
+    #[inline]
+    pub fn next_rank(self) -> usize {
+        self.rank + usize::from(self.weight > 0.0)
+    }
+
+    #[inline]
+    pub fn read(self, mut value_at: impl FnMut(usize) -> f64) -> f64 {
+        let (low, high) = (value_at(self.rank), value_at(self.next_rank()));
+        let value = low + self.weight * (high - low);
+        if value.is_finite() {
+            value
+        } else if low == high {
+            low
+        } else {
+            low * (1.0 - self.weight) + high * self.weight
+        }
+    }
+}
+
+fn has_order(values: &[f64]) -> bool {
+    !values.is_empty() && !any(values, |x| x.is_nan())
+}
+
+/// Reorders `values`.
+pub(crate) fn quantile(values: &mut [f64], probability: f64) -> f64 {
+    if !has_order(values) || !(0.0..=1.0).contains(&probability) {
+        return f64::NAN;
+    }
+    let position = Position::new(values.len(), probability);
+    let neighbours = sorted_ranks(values, position.rank, position.next_rank());
+    position.read(|rank| neighbours[rank - position.rank])
+}
+
+/// How many of `len` values a trimmed mean drops from each end.
+#[inline]
+pub(crate) fn trimmed_count(len: usize, share: f64) -> usize {
+    ((len as f64 * share) as usize).min((len - 1) / 2)
+}
+
+/// The values that a trimmed mean keeps. Reorders `values`.
+pub(crate) fn trim(values: &mut [f64], share: f64) -> &[f64] {
+    if !has_order(values) || !(0.0..0.5).contains(&share) {
+        return &[];
+    }
+    let dropped = trimmed_count(values.len(), share);
+    isolate(values, dropped, values.len() - 1 - dropped)
+}
+
+pub(crate) fn quantile_of(x: &AnyNumbers, probability: f64) -> f64 {
+    x.on_copy(|values| quantile(values, probability))
+}
+
+/// The trimmed mean minus `origin`.
+pub(crate) fn trimmed_mean_from(x: &AnyNumbers, share: f64, origin: f64) -> f64 {
+    x.on_copy(|values| mean_from(&numbers(trim(values, share), |&x| x), origin))
+}

@@ -1,0 +1,140 @@
+//! A recipe together with the code that reads one type of data.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use super::recipe::{ColumnPlan, OutputPlan, Recipe};
+use super::summary::{Measure, Summary};
+use super::{columns::Source, formula::Formula};
+use crate::data::real::Real;
+use crate::numeric::lanes::map_into;
+
+/// Reads part of one column: `(data, sample, first row, out)`.
+type Reader<'e, D> = Box<dyn Fn(&D, usize, usize, &mut [f64]) + Sync + 'e>;
+
+/// Appends what the user's code returns for one sample: `(data, sample, out)`.
+type Routine<'e, D> = Box<dyn Fn(&D, usize, &mut Vec<f64>) + Sync + 'e>;
+
+/// What a statistic is told when it is asked for its plan.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request {
+    /// The number of values that it returns, which a `Vec` does not show in its type.
+    pub width: usize,
+    /// Whether rows will only trade samples, so that totals over all samples stay the same.
+    pub is_permuted: bool,
+    pub wants_standard_error: bool,
+}
+
+/// A statistic adds its outputs to this, with the columns and measures that they need.
+pub struct Plan<'e, D: ?Sized> {
+    pub(crate) recipe: Recipe<'e>,
+    pub(crate) request: Request,
+    readers: Vec<Reader<'e, D>>,
+    routines: Vec<Routine<'e, D>>,
+    /// The number of rows in a sample.
+    rows: fn(&D, usize) -> usize,
+    data: PhantomData<fn() -> &'e D>,
+}
+
+impl<'e, D: ?Sized> Plan<'e, D> {
+    /// The plan that `describe` writes.
+    pub(crate) fn new(request: Request, describe: impl FnOnce(&mut Self)) -> Self {
+        let (recipe, readers, routines, data) = Default::default();
+        let mut plan = Plan { recipe, request, readers, routines, rows: |_, _| 0, data };
+        describe(&mut plan);
+        plan
+    }
+
+    /// Says how the data is divided into samples. A plan with columns must do so.
+    pub(crate) fn has_samples(&mut self, samples: usize, rows: fn(&D, usize) -> usize) {
+        (self.recipe.samples, self.rows) = (samples, rows);
+    }
+
+    pub(crate) fn add_column(&mut self, epsilon: f64, reader: Reader<'e, D>) -> usize {
+        self.readers.push(reader);
+        self.recipe.columns.push(ColumnPlan { epsilon, half: None });
+        self.readers.len() - 1
+    }
+
+    pub(crate) fn add_output(&mut self, value: Formula<'e>) -> &mut OutputPlan<'e> {
+        self.recipe.outputs.push(OutputPlan::new(value));
+        self.last_output()
+    }
+
+    pub(crate) fn last_output(&mut self) -> &mut OutputPlan<'e> {
+        self.recipe.outputs.last_mut().expect("a statistic of one value has added its output")
+    }
+
+    /// The measures of `width` values that only the user's code can compute.
+    pub(crate) fn add_routine(
+        &mut self,
+        width: usize,
+        routine: impl Fn(&D, &mut Vec<f64>) + Sync + 'e,
+    ) -> Vec<Formula<'e>> {
+        self.routines.push(Box::new(move |data, _, out| routine(data, out)));
+        let routine = self.routines.len() - 1;
+        let summaries = (0..width).map(|value| Summary::Opaque { routine, value, width });
+        summaries.map(|summary| self.recipe.measure(0, summary)).collect()
+    }
+
+    /// Applies `inner`, a plan for one slice, to each sample, and returns each sample's outputs.
+    /// `view(data, sample, rows, work)` calls `work` on those rows as `inner` reads them.
+    pub(crate) fn adopt<T>(
+        &mut self,
+        inner: Plan<'e, [T]>,
+        view: impl Fn(&D, usize, Range<usize>, &mut dyn FnMut(&[T])) + Copy + Sync + 'e,
+    ) -> Vec<Vec<OutputPlan<'e>>> {
+        let (first_column, first_routine, rows) =
+            (self.readers.len(), self.routines.len(), self.rows);
+        for (read, column) in inner.readers.into_iter().zip(&inner.recipe.columns) {
+            let reader = move |data: &D, sample, start: usize, out: &mut [f64]| {
+                view(data, sample, start..start + out.len(), &mut |rows| read(rows, 0, 0, out));
+            };
+            self.add_column(column.epsilon, Box::new(reader));
+        }
+        for routine in inner.routines {
+            self.routines.push(Box::new(move |data, sample, out| {
+                view(data, sample, 0..rows(data, sample), &mut |rows| routine(rows, 0, out));
+            }));
+        }
+        let of_sample = |sample| {
+            let first = self.recipe.measures.len();
+            for measure in &inner.recipe.measures {
+                let mut summary = measure.summary.map_columns(|column| first_column + column);
+                if let Summary::Opaque { routine, .. } = &mut summary {
+                    *routine += first_routine;
+                }
+                self.recipe.measures.push(Measure { sample, summary });
+            }
+            let moved = |measure| Formula::Measure(first + measure);
+            inner.recipe.outputs.iter().map(|output| output.substitute(&moved)).collect()
+        };
+        (0..self.recipe.samples).map(of_sample).collect()
+    }
+}
+
+impl<'e, T> Plan<'e, [T]> {
+    /// Adds the column that holds `value` of each row.
+    pub(crate) fn column<X: Real>(&mut self, value: impl Fn(&T) -> X + Sync + 'e) -> usize {
+        self.has_samples(1, |rows, _| rows.len());
+        let reader = move |rows: &[T], _, start: usize, out: &mut [f64]| {
+            map_into(&rows[start..], out, |row| value(row).real());
+        };
+        self.add_column(X::EPSILON, Box::new(reader))
+    }
+}
+
+impl<D: ?Sized> Source for (&Plan<'_, D>, &D) {
+    fn rows(&self, sample: usize) -> usize {
+        (self.0.rows)(self.1, sample)
+    }
+
+    fn read(&self, column: usize, sample: usize, start: usize, out: &mut [f64]) {
+        self.0.readers[column](self.1, sample, start, out);
+    }
+
+    #[inline]
+    fn call(&self, routine: usize, sample: usize, out: &mut Vec<f64>) {
+        self.0.routines[routine](self.1, sample, out);
+    }
+}

@@ -1,0 +1,82 @@
+//! Works out a plan's measures straight from a data set. This gives the estimate, and it gives
+//! the replicates wherever no kernel does.
+
+use std::borrow::Borrow;
+
+use super::summary::{Measure, Summary};
+use super::values::{Inexact, Series};
+use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe};
+use crate::error::Error;
+
+/// Collects the measures of one data set after another.
+pub(crate) struct Recorder<'a> {
+    measures: &'a [Measure],
+    /// Each measure's offset, and its deviations so far.
+    series: Vec<(f64, Vec<f64>)>,
+    returned: Vec<f64>,
+}
+
+impl<'a> Recorder<'a> {
+    /// Means are recorded as deviations from the offsets of `origins`, so that they keep their
+    /// digits. There is room for `len` data sets.
+    pub fn new(recipe: &'a Recipe, origins: &[Inexact], len: usize) -> Self {
+        let series = origins.iter().map(|origin| (origin.offset, Vec::with_capacity(len)));
+        Recorder { measures: &recipe.measures, series: series.collect(), returned: Vec::new() }
+    }
+
+    #[inline]
+    pub fn record(&mut self, source: &dyn Source) -> Result<(), Error> {
+        for (measure, (offset, values)) in self.measures.iter().zip(&mut self.series) {
+            let Summary::Opaque { routine, value, width } = measure.summary else {
+                values.push(match measure.summary {
+                    Summary::Size => source.rows(measure.sample) as f64,
+                    summary => summary.of(|x| source.column(x, measure.sample), *offset),
+                });
+                continue;
+            };
+            if value == 0 {
+                self.returned.clear();
+                source.call(routine, measure.sample, &mut self.returned);
+                let what = "the number of values of the statistic";
+                Error::require_length(what, width, self.returned.len())?;
+            }
+            values.push(self.returned[value]);
+        }
+        Ok(())
+    }
+
+    /// Records `len` data sets, which `refill` writes in turn over a copy of `data`.
+    #[inline]
+    pub fn record_each<D: ToOwned + ?Sized>(
+        mut self,
+        plan: &Plan<D>,
+        data: &D,
+        len: usize,
+        mut refill: impl FnMut(usize, &mut D::Owned),
+    ) -> Result<Vec<Series<'static>>, Error> {
+        let mut out = data.to_owned();
+        for number in 0..len {
+            refill(number, &mut out);
+            self.record(&(plan, out.borrow()))?;
+        }
+        Ok(self.finish())
+    }
+
+    pub fn finish(self) -> Vec<Series<'static>> {
+        self.series.into_iter().map(|(offset, values)| Series::new(offset, values)).collect()
+    }
+}
+
+impl<D: ?Sized> Plan<'_, D> {
+    /// The first output on `data`, for a statistic that states its logic only in its plan.
+    pub(crate) fn evaluate(&self, data: &D) -> f64 {
+        let origins = vec![Inexact::default(); self.recipe.measures.len()];
+        let mut recorder = Recorder::new(&self.recipe, &origins, 1);
+        let mut value = [f64::NAN];
+        if recorder.record(&(self, data)).is_ok() {
+            let statistic = [self.recipe.outputs[0].statistic()];
+            Formula::write_all(&statistic, &recorder.finish(), &mut value);
+        }
+        value[0]
+    }
+}

@@ -1,0 +1,112 @@
+//! The summaries of rows that every statistic is made of, and their values on one data set.
+
+use crate::numeric::moments::{correlation, mean_from, scaled_variance};
+use crate::numeric::order::{quantile_of, trimmed_mean_from};
+use crate::numeric::tiles::{AnyNumbers, Numbers};
+
+/// What is worked out from the rows of one sample. The `usize`s number columns.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Summary {
+    Size,
+    Mean(usize),
+    Spread(usize, Spread),
+    Correlation(usize, usize),
+    /// How the errors of two means correlate. For independent rows it is the columns' correlation.
+    CorrelationOfMeans(usize, usize),
+    Quantile(usize, f64),
+    TrimmedMean(usize, f64),
+    /// One of the `width` values that a routine of the user's returns. No kernel can find it.
+    Opaque {
+        routine: usize,
+        value: usize,
+        width: usize,
+    },
+}
+
+/// The summaries that follow from a standard deviation.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Spread {
+    StdDev,
+    Variance,
+    ErrorOfMean,
+}
+
+impl Spread {
+    #[inline(always)]
+    pub fn given(self, std_dev: f64, rows: f64) -> f64 {
+        match self {
+            Spread::StdDev => std_dev,
+            Spread::Variance => std_dev * std_dev,
+            Spread::ErrorOfMean => std_dev / rows.sqrt(),
+        }
+    }
+
+    /// The inverse of [`given`](Self::given).
+    pub fn std_dev(self, value: f64, rows: f64) -> f64 {
+        if self == Spread::Variance { value.sqrt() } else { value / self.given(1.0, rows) }
+    }
+
+    pub fn of(self, x: &AnyNumbers) -> f64 {
+        match (self, scaled_variance(x)) {
+            (Spread::Variance, (variance, scale)) => variance / scale / scale,
+            (_, (variance, scale)) => self.given(variance.sqrt() / scale, x.len as f64),
+        }
+    }
+}
+
+impl Summary {
+    pub fn map_columns(mut self, mut f: impl FnMut(usize) -> usize) -> Summary {
+        use Summary::*;
+        match &mut self {
+            Size | Opaque { .. } => {}
+            Mean(x) | Spread(x, _) | Quantile(x, _) | TrimmedMean(x, _) => *x = f(*x),
+            Correlation(x, y) | CorrelationOfMeans(x, y) => (*x, *y) = (f(*x), f(*y)),
+        }
+        self
+    }
+
+    /// The value on one data set. Means come as their distance from `origin`.
+    #[inline]
+    pub fn of<F: Fn(usize, &mut [f64])>(
+        self,
+        column: impl Fn(usize) -> Numbers<F>,
+        origin: f64,
+    ) -> f64 {
+        match self {
+            Summary::Mean(x) => mean_from(&column(x), origin),
+            Summary::Spread(x, spread) => spread.of(&column(x)),
+            Summary::Correlation(x, y) | Summary::CorrelationOfMeans(x, y) => {
+                correlation([&column(x), &column(y)])
+            }
+            Summary::Quantile(x, probability) => quantile_of(&column(x), probability),
+            Summary::TrimmedMean(x, share) => trimmed_mean_from(&column(x), share, origin),
+            // These read no column.
+            Summary::Size | Summary::Opaque { .. } => f64::NAN,
+        }
+    }
+
+    pub fn columns(self) -> Vec<usize> {
+        let mut columns = Vec::new();
+        self.map_columns(|x| {
+            columns.push(x);
+            x
+        });
+        columns
+    }
+
+    /// Whether it describes the error of a mean, and so depends on which units are independent.
+    pub fn is_error(self) -> bool {
+        matches!(self, Summary::Spread(_, Spread::ErrorOfMean) | Summary::CorrelationOfMeans(..))
+    }
+
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Summary::Opaque { .. })
+    }
+}
+
+/// A summary of one sample.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Measure {
+    pub sample: usize,
+    pub summary: Summary,
+}

@@ -1,0 +1,151 @@
+//! Draws from any distribution over 256 outcomes at little more than one random byte each.
+//!
+//! An outcome of probability p gets floor(256 p) cells of a table. The cells left over stand for
+//! the probability left over, which the next table shares out in the same way. A draw that lands
+//! on one of them is replaced by a draw from that next table.
+
+use fearless_simd::{Simd, prelude::*, u8x64};
+use rand::Rng;
+
+use super::pmf::{AliasTable, FOR_SAMPLING, Pmf};
+use super::stream::Stream;
+use crate::numeric::lanes::vectorized;
+
+struct Level {
+    outcomes: [[u8; 64]; 4],
+    /// Bytes above this one are left to the next level.
+    last_cell: u8,
+}
+
+pub(crate) struct ByteLaw {
+    levels: Vec<Level>,
+    /// For the few draws that pass every level.
+    rest: Option<AliasTable>,
+}
+
+impl ByteLaw {
+    pub fn new(weight: impl Fn(u8) -> f64) -> Self {
+        let mut weights: Vec<f64> = (0..=255).map(weight).collect();
+        let (mut levels, mut reach) = (Vec::new(), 1.0);
+        while reach > 1.0 / 512.0 {
+            let cells_per_weight = 256.0 / weights.iter().sum::<f64>();
+            let (mut outcomes, mut used) = ([[0; 64]; 4], 0);
+            for (outcome, weight) in (0..=255).zip(&mut weights) {
+                *weight *= cells_per_weight;
+                let cells = (*weight as usize).min(256 - used);
+                outcomes.as_flattened_mut()[used..used + cells].fill(outcome);
+                *weight -= cells as f64;
+                used += cells;
+            }
+            let Some(last_cell) = used.checked_sub(1) else { break };
+            levels.push(Level { outcomes, last_cell: last_cell as u8 });
+            reach *= (256 - used) as f64 / 256.0;
+        }
+        let rest = (reach > 0.0).then(|| Pmf { first: 0, masses: weights }.alias_table());
+        ByteLaw { levels, rest }
+    }
+
+    /// Two independent Poisson counts, one in each half of the byte. With a mean of at most 1, a
+    /// count would pass 15 with probability under 2e-14.
+    pub fn poisson_pairs(mean: f64) -> Self {
+        let masses = Pmf::poisson(mean, FOR_SAMPLING).masses;
+        let mass = |count: u8| masses.get(usize::from(count)).copied().unwrap_or(0.0);
+        ByteLaw::new(|pair| mass(pair & 15) * mass(pair >> 4))
+    }
+
+    /// Eight independent bits, each 1 with probability `rate`.
+    pub fn bernoulli_bits(rate: f64) -> Self {
+        let power = |base: f64, exponent: u32| (0..exponent).fold(1.0, |power, _| power * base);
+        let masses: Vec<f64> =
+            (0..=8).map(|ones| power(rate, ones) * power(1.0 - rate, 8 - ones)).collect();
+        ByteLaw::new(|bits| masses[bits.count_ones() as usize])
+    }
+
+    /// Leaves `count` draws in `buffer`, from `start` on. Deeper levels work beyond them.
+    fn fill(
+        &self,
+        depth: usize,
+        rng: &mut Stream,
+        buffer: &mut Vec<u8>,
+        start: usize,
+        count: usize,
+    ) {
+        let end = start + count.next_multiple_of(64);
+        if buffer.len() < end + 64 {
+            buffer.resize(end + 64, 0);
+        }
+        let draws = &mut buffer[start..end];
+        let Some(level) = self.levels.get(depth) else {
+            let rest = self.rest.as_ref();
+            draws[..count].fill_with(|| rest.map_or(0, |rest| rest.draw(rng) as u8));
+            return;
+        };
+        rng.fill_bytes(&mut draws[..count]);
+        draws[count..].fill(0);
+        let passed = vectorized!(simd => level.count_passed(simd, draws));
+        if passed > 0 {
+            self.fill(depth + 1, rng, buffer, end, passed);
+        }
+        let (draws, deeper) = buffer[start..].split_at_mut(end - start);
+        vectorized!(simd => level.look_up(simd, draws, deeper));
+    }
+}
+
+impl Level {
+    #[inline(always)]
+    fn count_passed<S: Simd>(&self, simd: S, bytes: &[u8]) -> usize {
+        let mut passed = 0;
+        for bytes in bytes.as_chunks::<64>().0 {
+            let is_passed = u8x64::load_array_ref(simd, bytes).simd_gt(self.last_cell);
+            passed += is_passed.to_bitmask().count_ones() as usize;
+        }
+        passed
+    }
+
+    #[inline(always)]
+    fn look_up<S: Simd>(&self, simd: S, bytes: &mut [u8], mut deeper: &[u8]) {
+        let [a, b, c, d] = &self.outcomes;
+        let (a, b) = (u8x64::load_array_ref(simd, a), u8x64::load_array_ref(simd, b));
+        let (c, d) = (u8x64::load_array_ref(simd, c), u8x64::load_array_ref(simd, d));
+        for bytes in bytes.as_chunks_mut::<64>().0 {
+            let cells = u8x64::load_array_ref(simd, bytes);
+            let within = cells & 127;
+            let outcomes = cells
+                .simd_gt(127)
+                .select(c.concat_swizzle_dyn(d, within), a.concat_swizzle_dyn(b, within));
+            let is_passed = cells.simd_gt(self.last_cell);
+            u8x64::from_slice(simd, &deeper[..64])
+                .expand_merge(is_passed, outcomes)
+                .store_array(bytes);
+            deeper = &deeper[is_passed.to_bitmask().count_ones() as usize..];
+        }
+    }
+}
+
+/// A supply of draws from one law, made in bulk.
+#[derive(Default)]
+pub(crate) struct Draws {
+    buffer: Vec<u8>,
+    fresh: std::ops::Range<usize>,
+}
+
+impl Draws {
+    /// The most to take at once, so that the work stays in the first-level cache.
+    pub const MOST: usize = 8192;
+
+    /// Must be called before taking from another law.
+    pub fn discard(&mut self) {
+        self.fresh = 0..0;
+    }
+
+    /// `count` draws. `repeats` guesses how many calls like this one are to come, itself included.
+    #[inline(always)]
+    pub fn take(&mut self, rng: &mut Stream, law: &ByteLaw, count: usize, repeats: usize) -> &[u8] {
+        if self.fresh.len() < count {
+            self.fresh = 0..count * repeats.min(Self::MOST / count).max(1);
+            law.fill(0, rng, &mut self.buffer, 0, self.fresh.end);
+        }
+        self.fresh.start += count;
+        &self.buffer[self.fresh.start - count..self.fresh.start]
+    }
+}

@@ -1,0 +1,8 @@
+//! Random streams, and ways to turn their bytes into draws.
+
+pub(crate) mod byte_law;
+pub(crate) mod picks;
+pub(crate) mod pmf;
+pub(crate) mod shuffle;
+pub(crate) mod stream;
+pub(crate) mod words;

@@ -1,0 +1,84 @@
+//! Uniform indices, several from each random word.
+//!
+//! Multiplying a word by a bound gives an index in the high half and leaves the low half for the
+//! next bound. The indices are exactly uniform and independent if the word is rejected whenever
+//! the last low half is under 2^64 modulo the product of the bounds (Lemire's method, batched).
+
+use fearless_simd::{Simd, mask64x8, prelude::*, u32x16, u64x8};
+use rand::Rng;
+
+use super::stream::Stream;
+
+/// Which words give unbiased indices, for bounds with a given product.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rejection {
+    product: u64,
+    pub threshold: u64,
+}
+
+impl Rejection {
+    /// A product of 2^64 is given as 0.
+    pub fn new(product: u64) -> Self {
+        Rejection { product, threshold: product.wrapping_neg().checked_rem(product).unwrap_or(0) }
+    }
+
+    /// Draws `count` words, at most [`BLOCK`], and keeps the accepted ones at the start of `words`.
+    /// Returns their number. `words` needs room for eight more than `count`.
+    #[inline(always)]
+    pub fn draw<S: Simd>(
+        &self,
+        simd: S,
+        rng: &mut Stream,
+        bytes: &mut Bytes,
+        count: usize,
+        words: &mut [u64],
+    ) -> usize {
+        rng.fill_bytes(&mut bytes.as_flattened_mut().as_flattened_mut()[..8 * count]);
+        let mut accepted = 0;
+        for (eight, bytes) in bytes[..count.div_ceil(8)].iter().enumerate() {
+            let mut drawn = [0; 8];
+            for lane in 0..8 {
+                drawn[lane] = u64::from_le_bytes(bytes[lane]);
+            }
+            let drawn = u64x8::load_array(simd, drawn);
+            let fair = (drawn * self.product).simd_ge(self.threshold).to_bitmask();
+            let kept = fair & (0xFF >> (8 * eight + 8).saturating_sub(count));
+            drawn
+                .compress(mask64x8::from_bitmask(simd, kept))
+                .store_slice(&mut words[accepted..accepted + 8]);
+            accepted += kept.count_ones() as usize;
+        }
+        accepted
+    }
+}
+
+/// The words that are drawn at a time, and room for their bytes.
+pub(crate) const BLOCK: usize = 128;
+pub(crate) type Bytes = [[[u8; 8]; 8]; BLOCK / 8];
+pub(crate) const NO_BYTES: Bytes = [[[0; 8]; 8]; BLOCK / 8];
+
+/// Sixteen words, each in two halves, which is how vector units multiply.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<S: Simd> {
+    low: [u64x8<S>; 2],
+    high: [u64x8<S>; 2],
+}
+
+impl<S: Simd> Words<S> {
+    #[inline(always)]
+    pub fn new(simd: S, words: &[u64]) -> Self {
+        let low = [u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[8..16])];
+        Words { low, high: [low[0] >> 32, low[1] >> 32] }
+    }
+
+    /// Takes one index from each word.
+    #[inline(always)]
+    pub fn split_off(&mut self, bound: u32) -> u32x16<S> {
+        let (bound, half) = (u64::from(bound), u64::from(u32::MAX));
+        for i in 0..2 {
+            self.low[i] = (self.low[i] & half) * bound;
+            self.high[i] = (self.high[i] & half) * bound + (self.low[i] >> 32);
+        }
+        (self.high[0] >> 32).narrow(self.high[1] >> 32)
+    }
+}

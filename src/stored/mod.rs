@@ -1,0 +1,9 @@
+//! The stored formats. Each is a type of its own, converted to and from a result.
+//!
+//! A released format never changes. To store more, add a version beside it.
+
+mod number;
+mod replicates;
+mod small;
+mod test_result;
+mod versions;
