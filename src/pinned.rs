@@ -57,7 +57,6 @@ fn bootstrap_paths() -> Result<Vec<(&'static str, u32)>, Error> {
     let (mean, median) = (Of(Mean, |row: &Row| row.1), Of(Median, |row: &Row| row.1));
     let first = |rows: &[Row]| rows[0].1 + rows[rows.len() - 1].1;
     Ok(vec![
-        ("sequences", boot!(uniform(13), Mean)),
         ("indices", boot!(uniform(150), StdDev)),
         ("wide-indices", boot!(pairs(70), Correlation)),
         ("counts", boot!(uniform(20_001), Mean)),

@@ -56,7 +56,7 @@ impl<'a> Blocks<'a> {
                     let totals = |term| window_totals(terms.to_vec(term, 0..n), length);
                     let windows =
                         Table { columns: (0..terms.width()).map(totals).collect(), len: n };
-                    indexed.extend(IndexedStrata::all(&windows, 0..n, n, draws));
+                    indexed.push(IndexedStrata::new(&windows, 0..n, n, draws));
                 }
             }
         }

@@ -22,6 +22,8 @@ use crate::rounding::profiled::Profiled;
 /// | Quantiles over counts | 2.2 at 30 rows, 9 at 1,000 |
 /// | Counts over indices | 0.9 at 100 rows (1.0 with walks), 1.3 at 300, 4.9 at 100,000 |
 /// | Indices over counts | 2.3 at 30 rows |
+/// | Counted indices over the plain path | 9 for a median in strata of 4, where counts are slower still |
+/// | Counts in pieces over whole strata | 1.0 at 4 million rows, 2.7 at 10 million |
 /// | Ties within counts | 7 on 60 distinct values, and on 0/1 data |
 /// | Blocks over the plain path | 11 for a mean of 100 rows, 4.9 for a median |
 fn choose<'a>(

@@ -1,7 +1,6 @@
 //! Draws units by their indices, which is the cheapest way in small strata and for blocks.
 //!
-//! Each index is uniform, as on the plain path. In a tiny stratum one index picks a whole sequence of
-//! draws from a table of all sequences, which is the same as drawing them one by one.
+//! Each index is uniform and independent, just as on the plain path.
 
 use std::ops::Range;
 
@@ -11,9 +10,6 @@ use crate::numeric::tiles::tiles;
 use crate::plan::columns::Columns;
 use crate::random::picks::{Picks, Radix};
 use crate::random::stream::Stream;
-
-/// The numbers that a table of sequences may hold and still sit in the first-level cache.
-const SEQUENCE_BUDGET: usize = 4096;
 
 /// Strata of one size, from each of which `draws` units are drawn with replacement.
 pub(crate) struct IndexedStrata {
@@ -25,34 +21,10 @@ pub(crate) struct IndexedStrata {
 }
 
 impl IndexedStrata {
-    /// The indexed that together draw `draws` units from each stratum of `size` among `units`.
-    ///
-    /// Where it fits, one index picks a whole sequence of draws from a table of their totals.
-    pub fn all(
-        source: &impl Columns,
-        units: Range<usize>,
-        size: usize,
-        draws: usize,
-    ) -> Vec<IndexedStrata> {
-        let (strata, rows) = (units.len() / size, TermsByUnit::new(source, units));
-        let fits = |&length: &u32| {
-            size.saturating_pow(length).saturating_mul(strata * rows.width()) <= SEQUENCE_BUDGET
-        };
-        let run = |rows, size, draws| IndexedStrata {
-            rows,
-            strata,
-            size,
-            draws,
-            radix: Radix::new(size),
-        };
-        let Some(length) = (2..=draws.min(12) as u32).take_while(fits).last() else {
-            return vec![run(rows, size, draws)];
-        };
-        let parts = [(length, draws / length as usize), (draws as u32 % length, 1)];
-        let parts = parts.into_iter().filter(|&(length, _)| length > 0);
-        parts
-            .map(|(length, draws)| run(rows.sequences(size, length), size.pow(length), draws))
-            .collect()
+    /// The strata of `size` among `units`.
+    pub fn new(source: &impl Columns, units: Range<usize>, size: usize, draws: usize) -> Self {
+        let (strata, radix) = (units.len() / size, Radix::new(size));
+        IndexedStrata { rows: TermsByUnit::new(source, units), strata, size, draws, radix }
     }
 
     pub fn cost(&self) -> f64 {

@@ -78,7 +78,7 @@ impl<'a> Strata<'a> {
         } else {
             for (units, size) in runs_of(small) {
                 listed.append(&source, units.clone());
-                indexed.extend(IndexedStrata::all(&listed, units, size, size));
+                indexed.push(IndexedStrata::new(&listed, units, size, size));
             }
             let work_ns = (units.count() * source.width()) as f64;
             map_on_threads(pieces.collect(), work_ns, |piece| {

@@ -44,32 +44,6 @@ impl TermsByUnit {
         TermsByUnit { bands: tiles(0..source.width(), 8).map(band).collect() }
     }
 
-    /// The numbers stored for each unit.
-    pub fn width(&self) -> usize {
-        self.bands.iter().map(|band| band.width).sum()
-    }
-
-    /// Within each stratum of `size` units, the totals of every sequence of `length` units.
-    pub fn sequences(&self, size: usize, length: u32) -> TermsByUnit {
-        let band = |band: &Band| {
-            let mut values = Vec::new();
-            for stratum in band.values().chunks(size * band.width) {
-                let first = values.len();
-                values.extend_from_slice(stratum);
-                for _ in 1..length {
-                    let shorter = values.split_off(first);
-                    for unit in stratum.chunks(band.width) {
-                        values.extend(shorter.iter().zip(unit.iter().cycle()).map(|(a, b)| a + b));
-                    }
-                }
-            }
-            let mut sequences = Band::zeros(band.terms.clone(), values.len() / band.width);
-            sequences.values_mut().copy_from_slice(&values);
-            sequences
-        };
-        TermsByUnit { bands: self.bands.iter().map(band).collect() }
-    }
-
     /// Adds to eight replicates, from `first` on, one unit each for each entry of `picks`. The picks
     /// come `draws` to a stratum, and count from the start of their stratum of `size` units.
     pub fn add_abreast(
