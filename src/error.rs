@@ -1,9 +1,13 @@
 //! The crate's one error type.
 
+use std::fmt;
+
 use crate::print::Brief;
 
 /// Why a question could not be answered. Each message says what to do instead.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+///
+/// `Debug` shows the message too, so `?` in `main` and `unwrap` print the advice.
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A confidence or credibility level is not strictly between 0 and 1.
@@ -58,6 +62,13 @@ pub enum Error {
         value: f64,
     },
 
+    /// The arithmetic of a function of means cancels so many digits that its value is in doubt.
+    #[error(
+        "the function of means subtracts numbers so nearly equal that rounding decides its value; \
+         subtract an offset from large values, such as timestamps, before multiplying them"
+    )]
+    PrecisionLost,
+
     /// Two lengths that must agree do not.
     #[error("{what} must be {expected}, not {found}")]
     WrongLength {
@@ -110,11 +121,12 @@ pub enum Error {
     )]
     InfiniteEndpoint,
 
-    /// The default interval is refused: a sample has under 5 rows, clusters or blocks.
+    /// The default interval is refused: a sample has under 5 rows, clusters or blocks, and the
+    /// statistic is not a mean or a difference of means.
     #[error(
         "sample {sample} has {units} units (rows, clusters or blocks), and no bootstrap interval \
-         holds its level under 5; collect more, use an exact test, or name a textbook method \
-         with `interval_with`"
+         holds its level under 5; collect more, ask about a mean, use an exact test, or name a \
+         textbook method with `interval_with`"
     )]
     TooFewUnits {
         /// Which sample, from 0.
@@ -149,8 +161,8 @@ pub enum Error {
 
     /// The default interval is refused: a series is too short for its autocorrelation.
     #[error(
-        "sample {sample} drifts so slowly that it is worth under 8 independent values, and blocks \
-         cannot mimic that; remove any trend or warm-up, or record a longer series"
+        "sample {sample} drifts so slowly that it may never return to its mean, and blocks cannot \
+         mimic that; remove any trend or warm-up, or record a longer series"
     )]
     DriftingSeries {
         /// Which sample, from 0.
@@ -160,7 +172,7 @@ pub enum Error {
     /// The default interval is refused: too little data lies beyond a quantile.
     #[error(
         "an interval for a median needs 8 units (rows, clusters or blocks), and for another \
-         quantile 5 beyond it; sample {sample} has {units} in all, too few for quantile {}. \
+         quantile 5 that reach beyond it; sample {sample} has {units} in all, too few for quantile {}. \
          Collect more, or ask about a mean or a quantile further from the ends", Brief(*.quantile)
     )]
     QuantileTooExtreme {
@@ -201,6 +213,16 @@ pub enum Error {
         estimate: f64,
     },
 
+    /// The default interval is refused: the few most extreme units decide the statistic.
+    #[error(
+        "many resamples stop at {}, because the few most extreme units decide the statistic and \
+         no resample can pass them; collect more, or ask about a quantile further from the ends", Brief(*.value)
+    )]
+    DecidedByExtremes {
+        /// The value at which the replicates pile up.
+        value: f64,
+    },
+
     /// A sample is one single cluster.
     #[error("sample {sample} is a single cluster, so there is nothing to resample; check the key")]
     SingleCluster {
@@ -237,12 +259,24 @@ pub enum Error {
     )]
     NothingToPermute,
 
-    /// A studentized statistic of clusters shares its test with one that has no such fast path.
+    /// A closure or a function of means ignores which sample is which, and no tail was named.
     #[error(
-        "with clusters, a studentized statistic can share a test only with statistics of means; \
-         test closures, quantiles and spreads in a run of their own"
+        "the statistic is the same when the samples trade places or all signs flip, so it is a \
+         distance and a two-sided test would find small values significant; name its tail, most \
+         likely with `.alternative(Alternative::Greater)`"
     )]
-    ClusteredErrorUnavailable,
+    TailNeeded,
+
+    /// Blocks or a parametric model were chosen together with another scheme.
+    #[error("blocks and parametric models do not combine with clusters, strata or each other")]
+    IncompatibleSchemes,
+
+    /// The system would not give the memory that a run needs.
+    #[error("this run needs about {} MB; ask for fewer resamples or outputs", .bytes / 1_000_000)]
+    OutOfMemory {
+        /// The memory it needs.
+        bytes: u64,
+    },
 
     /// A block length is 0, or not shorter than the series.
     #[error("a block must be at least 1 row and shorter than the series of {rows}, not {length}")]
@@ -299,6 +333,12 @@ pub enum Error {
     /// A credible interval for a lift reaches beyond the largest `f64`.
     #[error("the baseline rate may be so near 0 that the lift overflows; use difference_interval")]
     UnboundedLift,
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

@@ -32,10 +32,10 @@ mod stored;
 
 pub use alternative::Alternative;
 pub use beta_binomial::{curve::DensityPoint, posterior::BetaBinomial, predictive::Predictive};
-pub use bootstrap::{builder::Bootstrap, method::Method, replicates::Replicates};
+pub use bootstrap::{builder::Bootstrap, interval::method::Method, replicates::Replicates};
 pub use data::kinds::{Data, Rows};
 pub use data::{count::Count, groups::Groups, real::Real, two_sample::TwoSample};
-pub use engine::settings::Progress;
+pub use engine::progress::Progress;
 pub use error::Error;
 pub use estimator::output::Output;
 pub use estimator::traits::{Estimator, TestStatistic};

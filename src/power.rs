@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::engine::{job::Job, settings::Settings};
+use crate::engine::{job::Job, progress::Monitor, settings::Settings};
 use crate::error::Error;
 use crate::hypothesis::result::TestResult;
 use crate::print::{Percent, Rounded};
@@ -75,9 +75,13 @@ impl Power {
         study: impl Fn(&mut Stream) -> Result<TestResult, Error> + Sync,
     ) -> Result<PowerEstimate, Error> {
         let (Power { significance, studies, .. }, settings) = (*self, self.settings()?);
-        let job = Job { purpose: Purpose::Studies, ..Job::new(&settings, 1, 2e3) };
-        let p_values = job.run(&|rng, _, chunk| {
-            chunk.iter_mut().try_for_each(|p| study(rng).map(|test| *p = test.p_value()))
+        let monitor = Monitor::new(None, studies, studies);
+        let job = Job { purpose: Purpose::Studies, ..Job::new(&settings, &monitor, 1, 2e3) };
+        let p_values = job.run(&|rng, _, chunk, ticker| {
+            chunk.iter_mut().try_for_each(|p| {
+                *p = study(rng)?.p_value();
+                ticker.tick()
+            })
         })?;
         let rejections = p_values[0].iter().filter(|&&p_value| p_value <= significance).count();
         Ok(PowerEstimate { significance, studies, rejections })

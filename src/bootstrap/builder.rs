@@ -2,15 +2,14 @@
 
 use std::fmt;
 use std::hash::Hash;
-use std::marker::PhantomData;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use super::{replicates::Replicates, run::run_bootstrap, scheme::Scheme};
 use crate::data::kinds::{AsData, Records, Samples};
 use crate::data::real::{Real, require_finite};
-use crate::design::{blocks::automatic_block_length, keys::Keys};
-use crate::engine::settings::{Progress, Settings};
+use crate::design::keys::Keys;
+use crate::engine::{progress::Progress, settings::Settings};
 use crate::error::Error;
 use crate::estimator::{output::Output, traits::Estimator};
 use crate::random::stream::Stream;
@@ -33,50 +32,30 @@ use crate::random::stream::Stream;
 /// # Ok::<(), reshuffle::Error>(())
 /// ```
 ///
-/// The last type parameter records the scheme chosen so far, so that the compiler refuses
-/// combinations that mean nothing, such as blocks with clusters.
+/// Every setting returns the same type, so a scheme can be chosen at run time. Clusters and strata
+/// combine. Blocks and parametric models combine with no other scheme.
 #[must_use = "a bootstrap does nothing until it is run"]
-pub struct Bootstrap<'a, D: ToOwned + ?Sized, S = Independent> {
+pub struct Bootstrap<'a, D: ToOwned + ?Sized> {
     data: &'a D,
     settings: Settings<'a>,
     scheme: Scheme<'a, D>,
-    chosen: PhantomData<S>,
 }
-
-/// No scheme has been chosen.
-pub struct Independent;
-/// Clusters, strata or both have been chosen.
-pub struct Keyed;
-/// A scheme that combines with no other has been chosen.
-pub struct Settled;
-
-#[diagnostic::on_unimplemented(
-    message = "clusters and strata do not combine with blocks or a parametric model"
-)]
-pub trait TakesKeys {}
-impl TakesKeys for Independent {}
-impl TakesKeys for Keyed {}
 
 impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     /// Takes a slice, vector or array of rows, a [`TwoSample`](crate::TwoSample),
     /// [`Groups`](crate::Groups), or a type of your own that has [`Rows`](crate::Rows).
     pub fn new<X: AsData<Data = D> + ?Sized>(data: &'a X) -> Self {
         let scheme = Scheme::Units(Keys::default());
-        Bootstrap {
-            data: data.as_data(),
-            settings: Settings::default(),
-            scheme,
-            chosen: PhantomData,
-        }
+        Bootstrap { data: data.as_data(), settings: Settings::default(), scheme }
     }
 
     /// Resamples runs of `length` neighbouring rows, for a stationary series whose neighbours are
     /// correlated. Blocks wrap round from the end to the start.
     ///
     /// The length must be at least 1 and shorter than each sample.
-    pub fn blocks(self, length: usize) -> Bootstrap<'a, D, Settled> {
-        let lengths = vec![length; self.data.sizes().len()];
-        self.with_scheme(|_| Scheme::Blocks(Ok(lengths)))
+    pub fn blocks(mut self, length: usize) -> Self {
+        self.scheme.settle_on(Scheme::Blocks(length));
+        self
     }
 
     /// Simulates each resample from a model that you fitted to the data.
@@ -97,18 +76,22 @@ impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
     pub fn parametric(
-        self,
-        simulate: impl Fn(&D, &mut Stream, &mut D::Owned) + Sync + 'a,
-    ) -> Bootstrap<'a, D, Settled> {
-        self.with_scheme(|_| Scheme::Parametric(Box::new(simulate)))
+        mut self,
+        simulate: impl Fn(&D, &mut Stream, &mut D::Owned) + Send + Sync + 'a,
+    ) -> Self {
+        self.scheme.settle_on(Scheme::Parametric(Box::new(simulate)));
+        self
     }
 }
 
 impl<'a, D: Records + ?Sized> Bootstrap<'a, D> {
-    /// As [`blocks`](Bootstrap::blocks), with each sample's length chosen from its
-    /// autocorrelations by the rule of Politis and White, with Patton's correction.
-    /// [`Replicates::block_lengths`] reports the choice.
-    pub fn auto_blocks(self) -> Bootstrap<'a, D, Settled>
+    /// As [`blocks`](Bootstrap::blocks), with each sample's length chosen by the rule of Politis
+    /// and White, with Patton's correction. [`Replicates::block_lengths`] reports the choice.
+    ///
+    /// The rule is applied to the series and to each row's influence on each statistic, and the
+    /// longest length is taken. For a closure, the series' ranks and its distances from its median
+    /// stand in for the influence. A block is at most 3√n rows, and at most a fifth of the series.
+    pub fn auto_blocks(self) -> Self
     where
         D::Row: Real,
     {
@@ -116,21 +99,21 @@ impl<'a, D: Records + ?Sized> Bootstrap<'a, D> {
     }
 
     /// As [`auto_blocks`](Bootstrap::auto_blocks), for records: `value` picks the series.
-    pub fn auto_blocks_by(self, value: impl Fn(&D::Row) -> f64) -> Bootstrap<'a, D, Settled> {
-        let length = |(sample, rows): (usize, &[D::Row])| {
+    pub fn auto_blocks_by(mut self, value: impl Fn(&D::Row) -> f64) -> Self {
+        let series = |(sample, rows): (usize, &[D::Row])| {
             require_finite(rows, &value).map_err(|error| error.in_sample(sample))?;
-            Ok(automatic_block_length(rows.iter().map(&value).collect()))
+            Ok(rows.iter().map(&value).collect())
         };
-        let lengths = self.data.samples().into_iter().enumerate().map(length).collect();
-        self.with_scheme(|_| Scheme::Blocks(lengths))
+        let series: Result<_, _> =
+            self.data.samples().into_iter().enumerate().map(series).collect();
+        self.scheme.settle_on(series.map_or_else(Scheme::Unfit, Scheme::AutomaticBlocks));
+        self
     }
-}
 
-impl<'a, D: Records + ?Sized, S> Bootstrap<'a, D, S> {
     /// Resamples whole clusters of rows with equal keys, such as all the visits of one user.
     ///
-    /// Each sample has its own clusters, even where keys coincide; for subjects who appear on both
-    /// sides, use pairs. A key of `None`, or a sample of one cluster, is an error.
+    /// A key that occurs in several samples is one cluster, and its rows in all of them are drawn
+    /// together. If each sample numbers its own clusters, make the sample part of the key. A key of `None`, or a sample of one cluster, is an error.
     ///
     /// ```
     /// # use reshuffle::prelude::*;
@@ -146,46 +129,20 @@ impl<'a, D: Records + ?Sized, S> Bootstrap<'a, D, S> {
     /// assert!(rate.interval(0.95)?.contains(0.125));
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
-    pub fn cluster_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
-    where
-        S: TakesKeys,
-    {
-        self.with_keys(|keys, samples| keys.cluster_by(samples, key))
+    pub fn cluster_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self {
+        self.scheme.add_keys(|keys| keys.cluster_by(&self.data.samples(), key));
+        self
     }
 
     /// Resamples within each stratum of rows with equal keys, keeping its size. Use it when the
     /// study fixed those sizes. With clusters too, each cluster must lie in one stratum.
-    pub fn stratify_by<K: Hash + Eq>(self, key: impl Fn(&'a D::Row) -> K) -> Bootstrap<'a, D, Keyed>
-    where
-        S: TakesKeys,
-    {
-        self.with_keys(|keys, samples| keys.stratify_by(samples, key))
-    }
-
-    fn with_keys(self, add: impl FnOnce(&mut Keys, &[&'a [D::Row]])) -> Bootstrap<'a, D, Keyed> {
-        let samples = self.data.samples();
-        self.with_scheme(|mut scheme| {
-            if let Scheme::Units(keys) = &mut scheme {
-                add(keys, &samples);
-            }
-            scheme
-        })
+    pub fn stratify_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self {
+        self.scheme.add_keys(|keys| keys.stratify_by(&self.data.samples(), key));
+        self
     }
 }
 
-impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
-    fn with_scheme<T>(
-        self,
-        change: impl FnOnce(Scheme<'a, D>) -> Scheme<'a, D>,
-    ) -> Bootstrap<'a, D, T> {
-        Bootstrap {
-            data: self.data,
-            settings: self.settings,
-            scheme: change(self.scheme),
-            chosen: PhantomData,
-        }
-    }
-
+impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     /// The number of resamples, from 2 to 10<sup>8</sup>. The default is 9,999.
     pub fn resamples(mut self, resamples: usize) -> Self {
         self.settings.resamples = resamples;
@@ -206,7 +163,8 @@ impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
     }
 
     /// Calls `callback` as the work advances, from any thread but one call at a time. Returning
-    /// `ControlFlow::Break(())` ends the run with [`Error::Cancelled`].
+    /// `ControlFlow::Break(())` ends the run with [`Error::Cancelled`], within 0.1 s and one call of
+    /// your own code. The callback may use rayon.
     ///
     /// ```
     /// use reshuffle::prelude::*;
@@ -238,8 +196,9 @@ impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
     /// - Unfit data: [`Error::TooFewRows`] (a sample needs 2), [`Error::NonFiniteData`],
     ///   [`Error::NonFiniteStatistic`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::InvalidBlockLength`],
-    ///   [`Error::MissingCluster`], [`Error::SingleCluster`], [`Error::ClusterSpansStrata`].
-    /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`], and
+    ///   [`Error::MissingCluster`], [`Error::SingleCluster`], [`Error::ClusterSpansStrata`],
+    ///   [`Error::IncompatibleSchemes`].
+    /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`], [`Error::OutOfMemory`], and
     ///   [`Error::WrongLength`] if a closure's vector changes length.
     pub fn run<E: Estimator<D>>(
         &self,
@@ -250,8 +209,8 @@ impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
 
     /// As [`run`](Bootstrap::run), for a closure whose argument then needs no type.
     ///
-    /// The closure sees each resample in the order drawn. For BCa it is also called up to 1,000
-    /// times a sample with rows left out.
+    /// The closure sees each resample in the order drawn. For the jackknife it is also called with
+    /// rows left out, up to 1,000 times a sample and about 2,000 in all.
     ///
     /// # Errors
     ///
@@ -264,7 +223,7 @@ impl<'a, D: Samples + ?Sized, S> Bootstrap<'a, D, S> {
     }
 }
 
-impl<D: ToOwned + ?Sized, S> fmt::Debug for Bootstrap<'_, D, S> {
+impl<D: ToOwned + ?Sized> fmt::Debug for Bootstrap<'_, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.settings.debug("Bootstrap", f)
     }

@@ -1,9 +1,9 @@
-//! The units' influence on an estimate, which gives BCa its acceleration and its expansion.
+//! The units' influence on an estimate, as the jackknife finds it.
 
 use std::ops::Range;
 
-use crate::design::units::Resampling;
-use crate::numeric::lanes::sum_by;
+use crate::design::units::{Resampling, independent};
+use crate::numeric::lanes::{extremes_of, sum_by, zip};
 
 /// What the jackknife says of an estimate's distribution.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -14,25 +14,67 @@ pub(crate) struct BcaTerms {
     pub degrees_of_freedom: f64,
 }
 
-/// The count of some deviations, and the sums of their first three powers.
-pub(crate) type Powers = [f64; 4];
+/// What the jackknife says of one sample's units.
+pub(crate) struct SampleInfluence {
+    /// The variances are in this unit, squared.
+    pub unit: f64,
+    /// The sample's part of the estimate's variance.
+    pub variance: f64,
+    /// The same without the factor n / (n - 1), as the bootstrap sees it.
+    pub plug_in_variance: f64,
+    /// The skewness of the influence values, over the root of their number.
+    pub skewness: f64,
+    /// The most that one unit pulls the estimate down, and up.
+    pub extremes: [f64; 2],
+    pub is_two_valued: bool,
+    /// If a stratum of some size shows no variation: how many times smaller it is than the largest.
+    pub flat_stratum: Option<f64>,
+}
 
-/// For each stratum, how many equal units its units are worth. A few large clusters carry
-/// most of the variance, and so leave fewer degrees of freedom than their count suggests.
-pub(crate) fn effective_units(scheme: &Resampling) -> Vec<f64> {
-    let units = &scheme.units;
-    if scheme.block.is_some() || !units.is_clustered() {
-        return units.strata.iter().map(|stratum| stratum.len() as f64).collect();
+/// Some deviations, summed up.
+#[derive(Clone, Copy)]
+pub(crate) struct Powers {
+    /// Their count, and the sums of their first three powers.
+    sums: [f64; 4],
+    extremes: [f64; 2],
+}
+
+impl Powers {
+    pub const NONE: Powers =
+        Powers { sums: [0.0; 4], extremes: [f64::INFINITY, f64::NEG_INFINITY] };
+
+    #[inline]
+    pub fn merge(&mut self, other: Powers) {
+        self.sums.iter_mut().zip(other.sums).for_each(|(sum, part)| *sum += part);
+        self.extremes =
+            [self.extremes[0].min(other.extremes[0]), self.extremes[1].max(other.extremes[1])];
     }
-    let mut sizes = vec![0.0; units.count()];
-    (0..units.rows).for_each(|row| sizes[units.of_row(row)] += 1.0);
-    // The variance of a cluster's total lies between its size and its size squared.
-    let variance = |size: &f64| [size * size.sqrt(), size * size * size];
-    let of_stratum = |stratum: &Range<usize>| {
-        let [sum, squares] = sum_by(&sizes[stratum.clone()], variance);
-        (sum * sum / squares).max(2.0)
+}
+
+/// For each stratum of each independent sample, how many equal units its units are worth. A few
+/// large clusters carry most of the variance, and so leave fewer degrees of freedom than their count.
+pub(crate) fn effective_units(schemes: &[Resampling]) -> Vec<Vec<f64>> {
+    let of_sample = |Resampling { units, block, .. }: &Resampling| {
+        if block.is_some() || !units.is_clustered {
+            return units.strata.iter().map(|stratum| stratum.len() as f64).collect();
+        }
+        // The variance of a cluster's total lies between its size and its size squared.
+        let (sizes, variance) =
+            (units.sizes(), |size: &f64| [size * size.sqrt(), size * size * size]);
+        let of_stratum = |stratum: &Range<usize>| match sum_by(&sizes[stratum.clone()], variance) {
+            [0.0, _] => f64::INFINITY,
+            [sum, squares] => (sum * sum / squares).max(2.0),
+        };
+        Vec::from_iter(units.strata.iter().map(of_stratum))
     };
-    units.strata.iter().map(of_stratum).collect()
+    let samples = schemes.iter().map(of_sample);
+    // Where samples share their clusters, the sample with the fewest sets the limit.
+    let least = |a: Vec<f64>, b: Vec<f64>| zip([&a, &b], |[a, b]| a.min(b));
+    if schemes[0].is_shared {
+        samples.reduce(least).into_iter().collect()
+    } else {
+        samples.collect()
+    }
 }
 
 pub(crate) struct Influence {
@@ -48,11 +90,11 @@ impl Influence {
     pub fn new(estimate: f64, replicates: &[f64], centre: f64, schemes: &[Resampling]) -> Self {
         let distances = replicates.iter().take(256).map(|value| (value - estimate).abs());
         let unit = distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max);
-        let strata = |scheme: &Resampling| vec![[0.0; 4]; scheme.units.strata.len()];
+        let strata = |scheme: &Resampling| vec![Powers::NONE; scheme.units.strata.len()];
         Influence {
             centre,
             unit: if unit > 0.0 { unit } else { estimate.abs() }.max(f64::MIN_POSITIVE),
-            powers: schemes.iter().map(strata).collect(),
+            powers: independent(schemes).iter().map(strata).collect(),
         }
     }
 
@@ -64,19 +106,26 @@ impl Influence {
             let (count, d) = if d.abs() < 1e100 { (1.0, d) } else { (0.0, 0.0) };
             [count, d, d * d, d * d * d]
         };
-        let mut add = |terms: Powers, copies: f64| {
-            powers.iter_mut().zip(terms).for_each(|(sum, t)| *sum += copies * t)
+        let one = |value: &f64, copies: f64| match of_value(value) {
+            [0.0, ..] => Powers::NONE,
+            sums => Powers { sums: sums.map(|sum| copies * sum), extremes: [sums[1]; 2] },
         };
-        match copies {
-            None => add(sum_by(values, of_value), 1.0),
-            Some(copies) => {
-                values.iter().zip(copies).for_each(|(value, &copies)| add(of_value(value), copies))
-            }
+        if let Some(copies) = copies {
+            return values
+                .iter()
+                .zip(copies)
+                .for_each(|(value, &copies)| powers.merge(one(value, copies)));
         }
+        let sums = sum_by(values, of_value);
+        if sums[0] < values.len() as f64 {
+            return values.iter().for_each(|value| powers.merge(one(value, 1.0)));
+        }
+        let extremes = extremes_of(values).map(|value| (value - self.centre) * scale);
+        powers.merge(Powers { sums, extremes });
     }
 
     /// The sums of squares and of cubes of a stratum's deviations about their mean.
-    fn central(&self, [count, sum, squares, cubes]: Powers) -> Option<[f64; 2]> {
+    fn central(&self, [count, sum, squares, cubes]: [f64; 4]) -> Option<[f64; 2]> {
         let mean = sum / count;
         let about_mean = squares - sum * mean;
         let rounding = 4.0 * f64::EPSILON * self.centre.abs();
@@ -85,34 +134,59 @@ impl Influence {
             .then_some([about_mean, cubes - 3.0 * mean * squares + 2.0 * sum * mean * mean])
     }
 
-    pub fn is_flat(&self, sample: usize) -> bool {
-        self.powers[sample].iter().all(|&powers| self.central(powers).is_none())
-    }
-
-    pub fn bca_terms(&self, schemes: &[Resampling], effective: &[Vec<f64>]) -> BcaTerms {
-        let (mut squares, mut cubes) = (0.0, 0.0);
+    pub fn summarise(
+        &self,
+        schemes: &[Resampling],
+        effective: &[Vec<f64>],
+    ) -> (BcaTerms, Vec<SampleInfluence>) {
+        let (mut squares, mut cubes, mut samples) = (0.0, 0.0, Vec::new());
         // Each stratum's effective units, its jackknife variance, and a stand-in for that from sizes alone.
         let mut strata: Vec<[f64; 3]> = Vec::new();
         for ((scheme, powers), effective) in schemes.iter().zip(&self.powers).zip(effective) {
-            let all = scheme.units.count() as f64;
+            let (all, largest) =
+                (scheme.units.count() as f64, scheme.units.strata.last().map_or(0, Range::len));
+            let ([mut own_variance, mut own_squares, mut own_cubes, mut count], mut extremes) =
+                ([0.0; 4], [0.0f64; 2]);
+            let mut flat_stratum = None;
             let each = scheme.units.strata.iter().zip(powers).zip(effective);
-            for ((units, &powers), &effective) in each.filter(|((units, _), _)| units.len() > 1) {
-                let (n, groups) = (units.len() as f64, powers[0]);
+            for ((units, powers), &effective) in each.filter(|((units, _), _)| units.len() > 1) {
+                let (n, groups) = (units.len() as f64, powers.sums[0]);
                 let mut variance = 0.0;
-                if let Some([second, third]) = self.central(powers) {
+                if let Some([second, third]) = self.central(powers.sums) {
                     // Leaving units out also spreads their weight over the rest.
                     let shrink = 1.0 - n / groups / all;
                     variance = shrink.powi(2) * second * groups / (groups - 1.0);
-                    squares += variance * (n - 1.0) / n;
-                    cubes -= shrink.powi(3) * third;
+                    own_squares += variance * (n - 1.0) / n;
+                    own_cubes -= shrink.powi(3) * third;
+                    let [low, high] =
+                        powers.extremes.map(|end| shrink * (end - powers.sums[1] / groups));
+                    extremes = [extremes[0].max(high), extremes[1].max(-low)];
+                } else if units.len() >= 4 {
+                    flat_stratum.get_or_insert(largest as f64 / n);
                 }
+                (own_variance, count) = (own_variance + variance, count + groups);
                 strata.push([effective, variance, n / (all * all)]);
             }
+            (squares, cubes) = (squares + own_squares, cubes + own_cubes);
+            samples.push(SampleInfluence {
+                unit: self.unit,
+                variance: own_variance,
+                plug_in_variance: own_squares,
+                skewness: if own_squares > 0.0 {
+                    own_cubes / own_squares / own_squares.sqrt()
+                } else {
+                    0.0
+                },
+                extremes: extremes.map(|extreme| extreme * self.unit),
+                // The variance of values in a range is greatest when they all lie at its ends.
+                is_two_valued: own_squares >= 0.999 * count * extremes[0] * extremes[1],
+                flat_stratum,
+            });
         }
         let weight = if squares > 0.0 { 1 } else { 2 };
         let total: f64 = strata.iter().map(|stratum| stratum[weight]).sum();
         let shares = || strata.iter().map(|stratum| (stratum[0], stratum[weight] / total));
-        BcaTerms {
+        let terms = BcaTerms {
             acceleration: if squares > 0.0 {
                 cubes / squares / (6.0 * squares.sqrt())
             } else {
@@ -122,6 +196,7 @@ impl Influence {
             degrees_of_freedom: (1.0
                 / shares().map(|(n, share)| share * share / (n - 1.0)).sum::<f64>())
             .clamp(1.0, 1e12),
-        }
+        };
+        (terms, samples)
     }
 }

@@ -2,11 +2,10 @@
 
 pub(crate) mod builder;
 pub(crate) mod influence;
-pub(crate) mod intervals;
+pub(crate) mod interval;
 mod jackknife;
-pub(crate) mod method;
 mod plain;
-pub(crate) mod refusal;
 pub(crate) mod replicates;
+mod resampled;
 mod run;
 mod scheme;

@@ -3,9 +3,13 @@
 use super::scheme::Model;
 use crate::data::kinds::Samples;
 use crate::design::resampled_rows::RowDrawer;
+use crate::engine::progress::Ticker;
 use crate::kernel::sampler::Drawn;
 use crate::plan::{builder::Plan, direct::Recorder};
 use crate::random::stream::Stream;
+
+/// Writes the rows that a data set keeps of a sample, if not all: `(data set, sample, rows)`.
+type Keep<'a> = dyn Fn(usize, usize, &mut Vec<u32>) -> bool + 'a;
 
 /// Hides the types of the data and the estimator.
 pub(super) trait Resamples: Sync {
@@ -16,16 +20,11 @@ pub(super) trait Resamples: Sync {
         rng: &mut Stream,
         len: usize,
         recorder: Recorder,
+        ticker: &mut Ticker,
     ) -> Drawn;
 
-    /// Records `len` data sets. In the ith, `sample` is cut down to the rows that `keep(i, rows)` writes.
-    fn subsets(
-        &self,
-        sample: usize,
-        keep: &dyn Fn(usize, &mut Vec<u32>),
-        len: usize,
-        recorder: Recorder,
-    ) -> Drawn;
+    /// Records `len` data sets that lack some of the rows.
+    fn subsets(&self, keep: &Keep, len: usize, recorder: Recorder, ticker: &mut Ticker) -> Drawn;
 }
 
 pub(super) struct Typed<'a, D: ToOwned + ?Sized> {
@@ -41,32 +40,36 @@ impl<D: Samples + ?Sized> Resamples for Typed<'_, D> {
         rng: &mut Stream,
         len: usize,
         recorder: Recorder,
+        ticker: &mut Ticker,
     ) -> Drawn {
-        if let Some(simulate) = self.model {
+        let Typed { data, plan, model } = *self;
+        if let Some(simulate) = model {
             return recorder
-                .record_each(self.plan, self.data, len, |_, out| simulate(self.data, rng, out));
+                .record_each(plan, data, len, ticker, |_, out| simulate(data, rng, out));
         }
-        let mut buffers: Vec<_> = drawers.iter().map(|_| Default::default()).collect();
-        recorder.record_each(self.plan, self.data, len, |done, out| {
-            for (sample, (drawer, buffers)) in drawers.iter().zip(&mut buffers).enumerate() {
-                drawer.draw(rng, buffers, len - 1 - done, D::PART, |rows, start, len| {
-                    self.data.gather(sample, rows, start, len, out)
+        let mut states: Vec<_> = drawers.iter().map(|drawer| drawer.state(rng)).collect();
+        recorder.record_each(plan, data, len, ticker, |done, out| {
+            for (sample, (drawer, state)) in drawers.iter().zip(&mut states).enumerate() {
+                drawer.draw(rng, state, len - 1 - done, D::PART, |rows, start, len| {
+                    data.gather(sample, rows, start, len, out)
                 });
             }
         })
     }
 
-    fn subsets(
-        &self,
-        sample: usize,
-        keep: &dyn Fn(usize, &mut Vec<u32>),
-        len: usize,
-        recorder: Recorder,
-    ) -> Drawn {
-        let mut rows = Vec::new();
-        recorder.record_each(self.plan, self.data, len, |number, out| {
-            keep(number, &mut rows);
-            self.data.gather(sample, &rows, 0, rows.len(), out);
+    fn subsets(&self, keep: &Keep, len: usize, recorder: Recorder, ticker: &mut Ticker) -> Drawn {
+        let (mut rows, sizes) = (Vec::new(), self.data.sizes());
+        let mut is_cut = vec![false; sizes.len()];
+        recorder.record_each(self.plan, self.data, len, ticker, |number, out| {
+            for (sample, is_cut) in is_cut.iter_mut().enumerate() {
+                let was_cut = std::mem::replace(is_cut, keep(number, sample, &mut rows));
+                if was_cut && !*is_cut {
+                    rows.extend(0..sizes[sample] as u32);
+                }
+                if was_cut || *is_cut {
+                    self.data.gather(sample, &rows, 0, rows.len(), out);
+                }
+            }
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::intervals::{Pivots, Replicated, finish};
-use super::method::Method;
+use super::interval::guard::{Rule, Safeguards};
+use super::interval::named::{End, Pivots, Replicated, finish};
+use super::{interval::method::Method, interval::refusal::FEW_UNITS_DECIDE};
 use crate::numeric::histogram::{Atom, Bin, bins};
-use crate::numeric::moments::std_dev;
+use crate::numeric::{moments::std_dev, special::normal_cdf};
 use crate::{error::Error, interval::Interval, print::Rounded};
 
 /// An estimate and its values on the resamples: the source of a standard error and of intervals.
@@ -16,35 +17,21 @@ pub struct Replicates {
     pub(crate) own: Replicated,
     /// Whether equal replicates are a true answer, as for a quantile of tied but varied data.
     pub(crate) may_be_constant: bool,
-    /// Why the data rules out the default interval.
+    /// Why the data rules out expanded BCa.
     pub(crate) refusal: Option<Error>,
+    pub(crate) safeguards: Safeguards,
     /// The denominator of a ratio, kept if it comes near 0.
     pub(crate) denominator: Option<Replicated>,
     pub(crate) pivots: Option<Pivots>,
     pub(crate) block_lengths: Vec<usize>,
 }
 
-/// The interval that a result gives unless a method is named.
-enum DefaultInterval<'a> {
-    BootstrapT(&'a Pivots),
-    Named(Method),
-}
-
-/// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
-/// Above this, k is under 5.
-const FEW_UNITS_DECIDE: f64 = 0.075;
-
 impl Replicates {
-    /// The one place where the default interval is chosen. It comes with its printed name.
-    fn default_interval(&self) -> (DefaultInterval<'_>, &'static str) {
-        match &self.pivots {
-            Some(pivots) => (DefaultInterval::BootstrapT(pivots), "studentized bootstrap"),
-            None => (DefaultInterval::Named(Method::ExpandedBca), "expanded BCa bootstrap"),
-        }
-    }
-
-    /// The default interval: [`Method::ExpandedBca`], or bootstrap-t for a
-    /// [`Studentized`](crate::Studentized) statistic. It takes time in proportion to the resamples.
+    /// The default interval, by the best method known for the statistic and the design. For most it
+    /// is expanded BCa, widened to allow for an extreme unit that the sample may have missed.
+    /// [The manual](crate::manual::methods) defines it, and the printed result names it.
+    ///
+    /// It takes time in proportion to the resamples.
     ///
     /// # Errors
     ///
@@ -52,31 +39,89 @@ impl Replicates {
     ///   (resamples + 1)(1 - level) is under 2.
     /// - [`Error::NoVariation`] and [`Error::InfiniteEndpoint`].
     /// - Where the interval is known not to hold its level: [`Error::TooFewUnits`],
-    ///   [`Error::StratumOfOne`], [`Error::TooManyStrata`], [`Error::EstimateOutsideReplicates`]
-    ///   and, for built-in statistics, [`Error::QuantileTooExtreme`], [`Error::ConstantSample`],
-    ///   [`Error::DriftingSeries`] and [`Error::DenominatorNearZero`].
+    ///   [`Error::StratumOfOne`], [`Error::TooManyStrata`], [`Error::DriftingSeries`],
+    ///   [`Error::EstimateOutsideReplicates`], [`Error::DecidedByExtremes`] and, for built-in
+    ///   statistics, [`Error::QuantileTooExtreme`], [`Error::ConstantSample`] and
+    ///   [`Error::DenominatorNearZero`].
     pub fn interval(&self, level: f64) -> Result<Interval, Error> {
-        self.check(level, true)?;
-        let ends = match self.default_interval().0 {
-            DefaultInterval::BootstrapT(pivots) => self.own.studentized_ends(level, pivots),
-            DefaultInterval::Named(method) => self.own.ends(level, method),
+        self.check(level)?;
+        self.check_default((1.0 - level) / 2.0)?;
+        finish(self.default_ends((1.0 - level) / 2.0), level)
+    }
+
+    /// Refuses the default interval that leaves `tail` outside on each side, where it cannot hold.
+    pub(crate) fn check_default(&self, tail: f64) -> Result<(), Error> {
+        match &self.safeguards.rule {
+            Rule::Refused(refusal) => Err(refusal.clone()),
+            Rule::StudentT(_) => Ok(()),
+            Rule::Guarded(_) => self.check_replicates(tail),
+            Rule::Unguarded => {
+                self.refusal.clone().map_or_else(|| self.check_replicates(tail), Err)
+            }
+        }
+    }
+
+    pub(crate) fn default_ends(&self, tail: f64) -> [End; 2] {
+        let (own, Safeguards { rule, range, .. }) = (&self.own, &self.safeguards);
+        let resampled = || match &self.pivots {
+            Some(pivots) => own.studentized_ends(tail, pivots),
+            None => own.ends(tail, Method::ExpandedBca),
         };
-        finish(ends, level)
+        let ends = match rule {
+            Rule::StudentT(guard) => {
+                guard.ends(own.estimate, tail, *range).map(|value| End { value, error: 0.0 })
+            }
+            Rule::Guarded(guard) => {
+                let ([low, high], [least, most]) =
+                    (resampled(), guard.ends(own.estimate, tail, *range));
+                [
+                    End { value: low.value.min(least), ..low },
+                    End { value: high.value.max(most), ..high },
+                ]
+            }
+            Rule::Unguarded | Rule::Refused(_) => resampled(),
+        };
+        ends.map(|end| End {
+            value: if end.value.is_finite() {
+                end.value.clamp(range[0], range[1])
+            } else {
+                end.value
+            },
+            ..end
+        })
+    }
+
+    fn default_name(&self) -> &'static str {
+        match (&self.safeguards.rule, &self.pivots) {
+            (Rule::StudentT(_), _) => "t interval, which assumes normal data",
+            (Rule::Guarded(_), None) => "guarded BCa bootstrap",
+            (Rule::Guarded(_), Some(_)) => "guarded studentized bootstrap",
+            (_, None) => "expanded BCa bootstrap",
+            (_, Some(_)) => "studentized bootstrap",
+        }
     }
 
     /// The interval by a named method.
     ///
     /// # Errors
     ///
-    /// As for [`interval`](Replicates::interval), except that only [`Method::ExpandedBca`] refuses
-    /// where it cannot hold its level. The textbook methods answer.
+    /// As for [`interval`](Replicates::interval). The textbook methods answer even where they cannot
+    /// hold their level. [`Method::ExpandedBca`] refuses there, and also wherever the default needs
+    /// a t interval or a model of the series.
     pub fn interval_with(&self, level: f64, method: Method) -> Result<Interval, Error> {
-        self.check(level, method == Method::ExpandedBca)?;
-        finish(self.own.ends(level, method), level)
+        if method == Method::Automatic {
+            return self.interval(level);
+        }
+        self.check(level)?;
+        let tail = (1.0 - level) / 2.0;
+        if method == Method::ExpandedBca {
+            self.refusal.clone().map_or_else(|| self.check_replicates(tail), Err)?;
+        }
+        finish(self.own.ends(tail, method), level)
     }
 
-    /// `refuses` adds the checks that textbook methods go without.
-    fn check(&self, level: f64, refuses: bool) -> Result<(), Error> {
+    /// What every method needs.
+    pub(crate) fn check(&self, level: f64) -> Result<(), Error> {
         Error::require_level(level)?;
         let (resamples, needed) =
             (self.own.values.len(), (2.0 / (1.0 - level) * (1.0 - 1e-9) - 1.0).ceil() as u64);
@@ -92,14 +137,18 @@ impl Replicates {
                 value: if is_estimate { self.own.estimate } else { first },
             });
         }
-        if !refuses {
-            return Ok(());
-        }
-        if let Some(refusal) = &self.refusal {
-            return Err(refusal.clone());
+        Ok(())
+    }
+
+    /// The refusals that only the replicates can show.
+    fn check_replicates(&self, tail: f64) -> Result<(), Error> {
+        if self.safeguards.pole_share > 0.0
+            && self.safeguards.pole_share >= normal_cdf(self.own.expanded_z(tail))
+        {
+            return Err(Error::DenominatorNearZero);
         }
         if let Some(denominator) = &self.denominator {
-            let [low, high] = denominator.ends(level, Method::ExpandedBca);
+            let [low, high] = denominator.ends(tail, Method::ExpandedBca);
             if low.value <= denominator.tolerance && high.value >= -denominator.tolerance {
                 return Err(Error::DenominatorNearZero);
             }
@@ -131,8 +180,11 @@ impl Replicates {
     }
 
     /// The standard deviation of the replicates.
+    ///
+    /// Resampling n units sees only (n - 1) / n of their variance. With clusters or strata, where n
+    /// is often small, that is corrected as survey software does.
     pub fn standard_error(&self) -> f64 {
-        std_dev(&self.own.values)
+        std_dev(&self.own.values) * self.safeguards.error_factor
     }
 
     /// The mean of the replicates minus the estimate.
@@ -141,6 +193,10 @@ impl Replicates {
     }
 
     /// The statistic on each resample, in the order drawn.
+    ///
+    /// Two runs with one seed draw alike, so their values are not independent, and subtracting them
+    /// understates the error of a difference. To compare two samples, bootstrap a
+    /// [`TwoSample`](crate::TwoSample).
     pub fn values(&self) -> &[f64] {
         &self.own.values
     }
@@ -187,7 +243,7 @@ impl fmt::Display for Replicates {
         if let Ok(interval) = &interval {
             f.write_str(", ")?;
             interval.fmt(f)?;
-            write!(f, "; {}", self.default_interval().1)?;
+            write!(f, "; {}", self.default_name())?;
         }
         write!(f, ", {} resamples", self.own.values.len())?;
         if self.own.dropped > 0 {

@@ -1,28 +1,48 @@
 //! The resampling scheme that a user chose, and the units that it gives each sample.
 
-use crate::design::units::{Resampling, Units};
-use crate::design::{blocks::circular_blocks, keys::Keys};
+use super::interval::evidence::Study;
+use crate::design::{blocks::circular_blocks, keys::Keys, units::Resampling};
 use crate::error::Error;
 use crate::random::stream::Stream;
 
-pub(super) type Model<'a, D> = dyn Fn(&D, &mut Stream, &mut <D as ToOwned>::Owned) + Sync + 'a;
+pub(super) type Model<'a, D> =
+    dyn Fn(&D, &mut Stream, &mut <D as ToOwned>::Owned) + Send + Sync + 'a;
 
 pub(super) enum Scheme<'a, D: ToOwned + ?Sized> {
     Units(Keys),
-    /// The block length of each sample.
-    Blocks(Result<Vec<usize>, Error>),
+    Blocks(usize),
+    /// Each sample's series, as the user named it.
+    AutomaticBlocks(Vec<Vec<f64>>),
     Parametric(Box<Model<'a, D>>),
+    Unfit(Error),
 }
 
 impl<D: ToOwned + ?Sized> Scheme<'_, D> {
-    pub fn resampling(&self, sample: usize, rows: usize) -> Result<Resampling, Error> {
-        let units = match self {
-            Scheme::Units(keys) => keys.units(sample, rows)?,
-            Scheme::Blocks(lengths) => {
-                return circular_blocks(rows, lengths.as_ref().map_err(Error::clone)?[sample]);
+    /// Takes up a scheme that combines with no other.
+    pub fn settle_on(&mut self, scheme: Self) {
+        let is_free = matches!(self, Scheme::Units(keys) if keys.is_empty());
+        *self = if is_free { scheme } else { Scheme::Unfit(Error::IncompatibleSchemes) };
+    }
+
+    pub fn add_keys(&mut self, add: impl FnOnce(&mut Keys)) {
+        match self {
+            Scheme::Units(keys) => add(keys),
+            _ => *self = Scheme::Unfit(Error::IncompatibleSchemes),
+        }
+    }
+
+    pub fn resamplings(&self, study: Study, sizes: &[usize]) -> Result<Vec<Resampling>, Error> {
+        let samples = sizes.iter().copied().enumerate();
+        match self {
+            Scheme::Units(keys) => keys.resamplings(sizes),
+            Scheme::Blocks(length) => {
+                samples.map(|(_, rows)| circular_blocks(rows, *length)).collect()
             }
-            Scheme::Parametric(_) => Units::independent(rows),
-        };
-        Ok(Resampling { units, block: None })
+            Scheme::AutomaticBlocks(_) => {
+                samples.map(|(s, rows)| circular_blocks(rows, study.block_length(s))).collect()
+            }
+            Scheme::Parametric(_) => Keys::default().resamplings(sizes),
+            Scheme::Unfit(error) => Err(error.clone()),
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! Any number of independent samples.
 
+use std::iter::Map;
 use std::ops::{Index, IndexMut};
+use std::{slice, vec};
 
 /// Any number of independent samples, of any lengths.
 ///
@@ -8,20 +10,62 @@ use std::ops::{Index, IndexMut};
 /// # use reshuffle::prelude::*;
 /// let doses = vec![vec![4.1, 3.8], vec![5.0, 4.7, 5.2], vec![6.3, 5.9]];
 /// let groups = Groups::new(&doses);
-/// assert_eq!(groups.iter().len(), 3);
+/// assert_eq!(groups.len(), 3);
 /// assert_eq!(groups[2], [6.3, 5.9]);
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Groups<T>(pub(crate) Vec<Vec<T>>);
 
 impl<T: Clone> Groups<T> {
-    /// Copies each group.
+    /// Copies each group. `Groups::from` and `collect` take vectors without copying.
     pub fn new(groups: impl IntoIterator<Item: AsRef<[T]>>) -> Self {
         Groups(groups.into_iter().map(|group| group.as_ref().to_vec()).collect())
     }
 }
 
+/// Takes the groups without copying them.
+impl<T> From<Vec<Vec<T>>> for Groups<T> {
+    fn from(groups: Vec<Vec<T>>) -> Self {
+        Groups(groups)
+    }
+}
+
+/// Takes the groups without copying them.
+impl<T> FromIterator<Vec<T>> for Groups<T> {
+    fn from_iter<I: IntoIterator<Item = Vec<T>>>(groups: I) -> Self {
+        Groups(groups.into_iter().collect())
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Groups<T> {
+    type Item = &'a [T];
+    type IntoIter = Map<slice::Iter<'a, Vec<T>>, fn(&Vec<T>) -> &[T]>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter().map(Vec::as_slice)
+    }
+}
+
+impl<T> IntoIterator for Groups<T> {
+    type Item = Vec<T>;
+    type IntoIter = vec::IntoIter<Vec<T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
 impl<T> Groups<T> {
+    /// The number of groups.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are no groups.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The groups, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         self.0.iter().map(Vec::as_slice)

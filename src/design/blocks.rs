@@ -15,8 +15,9 @@ pub(crate) fn circular_blocks(rows: usize, length: usize) -> Result<Resampling, 
     for block in 0..count as u64 {
         block_of.resize(((block + 1) * rows as u64 / count as u64) as usize, block as u32);
     }
-    let units = Units { unit_of: Some(block_of), rows, ..Units::independent(count) };
-    Ok(Resampling { units, block: Some(length) })
+    let units =
+        Units { unit_of: Some(block_of), rows, is_clustered: true, ..Units::independent(count) };
+    Ok(Resampling { block: Some(length), ..Resampling::of(units) })
 }
 
 /// For any lag, n - 1 times the series' autocorrelation. `None` if the series has no finite spread.
@@ -57,8 +58,6 @@ pub(crate) fn automatic_block_length(series: Vec<f64>) -> usize {
         lag_weighted += 2.0 * flat_top * lag as f64 * covariance;
     }
     let length = (1.5 * (lag_weighted / long_run).powi(2) * n).cbrt();
-    // Where neighbours offset each other, short blocks only widen an interval, and under 5 blocks
-    // would forfeit it.
-    let longest = if long_run < covariances[0] { (n / 5.0).floor() } else { n / 3.0 };
-    length.min(3.0 * n.sqrt()).min(longest).ceil().max(1.0) as usize
+    // An interval needs 5 blocks, and a model of the series makes up for what shorter ones miss.
+    length.min(3.0 * n.sqrt()).ceil().min((n / 5.0).floor()).max(1.0) as usize
 }

@@ -2,17 +2,17 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{rearrangement::Partition, units::Units};
+use super::rearrangement::Partition;
+use super::units::{Resampling, Units};
 use crate::error::Error;
 
-/// The cluster and the stratum of each row of each sample, where they were given.
+/// The cluster and the stratum of each row of each sample, where they were given. The
+/// samples share the numbers, so a key on both sides is one cluster.
 #[derive(Debug, Clone, Default)]
 pub struct Keys {
-    /// Each sample numbers its own.
     clusters: Option<Result<Vec<Vec<u32>>, Error>>,
-    /// The samples share the numbers.
     strata: Option<Vec<Vec<u32>>>,
 }
 
@@ -41,18 +41,20 @@ impl Keys {
         samples: &[&'a [T]],
         key: impl Fn(&'a T) -> K,
     ) {
-        let of_sample = |(sample, rows): (usize, &&'a [T])| {
-            let mut seen = HashMap::default();
-            let clusters = number(rows.iter().map(&key), &mut seen);
-            match number_of_none(&seen)
-                .and_then(|none| clusters.iter().position(|&cluster| cluster == none))
-            {
-                Some(position) => Err(Error::MissingCluster { sample, position }),
-                None if seen.len() == 1 => Err(Error::SingleCluster { sample }),
-                None => Ok(clusters),
+        let mut seen = HashMap::default();
+        let all: Vec<_> =
+            samples.iter().map(|rows| number(rows.iter().map(&key), &mut seen)).collect();
+        let none = number_of_none(&seen);
+        let check = |(sample, clusters): (usize, &Vec<u32>)| match none
+            .and_then(|none| clusters.iter().position(|&cluster| cluster == none))
+        {
+            Some(position) => Err(Error::MissingCluster { sample, position }),
+            None if !clusters.is_empty() && clusters.iter().all(|&own| own == clusters[0]) => {
+                Err(Error::SingleCluster { sample })
             }
+            None => Ok(()),
         };
-        self.clusters = Some(samples.iter().enumerate().map(of_sample).collect());
+        self.clusters = Some(all.iter().enumerate().try_for_each(check).map(|()| all));
     }
 
     pub(crate) fn stratify_by<'a, T, K: Hash + Eq>(
@@ -65,42 +67,77 @@ impl Keys {
             Some(samples.iter().map(|rows| number(rows.iter().map(&key), &mut seen)).collect());
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.clusters.is_none() && self.strata.is_none()
+    }
+
     fn clusters(&self) -> Result<Option<&Vec<Vec<u32>>>, Error> {
         self.clusters.as_ref().map(|clusters| clusters.as_ref().map_err(Error::clone)).transpose()
     }
 
+    /// Whether some cluster has rows in more than one sample.
+    fn overlaps(&self) -> Result<bool, Error> {
+        // Clusters are numbered as they appear, so a new sample's are all higher unless one recurs.
+        let ranges = self
+            .clusters()?
+            .into_iter()
+            .flatten()
+            .flat_map(|own| [own.iter().min(), own.iter().max()]);
+        let ends: Vec<_> = ranges.flatten().collect();
+        Ok(ends.windows(2).skip(1).step_by(2).any(|ends| ends[0] >= ends[1]))
+    }
+
+    /// The units of one sample that shares no cluster.
     pub(crate) fn units(&self, sample: usize, rows: usize) -> Result<Units, Error> {
-        let clusters = self.clusters()?.map(|clusters| &clusters[sample][..]);
+        let clusters = self
+            .clusters()?
+            .map(|all| Vec::from_iter(all[sample].iter().map(|own| own - all[sample][0])));
         let strata = self.strata.as_ref().map(|strata| &strata[sample][..]);
-        arrange(rows, clusters, strata)
+        arrange(rows, clusters.as_deref(), strata)
             .map_err(|position| Error::ClusterSpansStrata { sample, position })
     }
 
-    pub(crate) fn partition(&self, sizes: &[usize]) -> Result<Partition, Error> {
-        let clusters = self.clusters()?.map(|samples| {
-            let mut pooled: Vec<u32> = Vec::new();
-            for clusters in samples {
-                let first = pooled.iter().max().map_or(0, |last| last + 1);
-                pooled.extend(clusters.iter().map(|cluster| first + cluster));
-            }
-            pooled
-        });
-        let strata = self.strata.as_ref().map(|samples| samples.concat());
-        let places = || {
-            sizes
-                .iter()
-                .enumerate()
-                .flat_map(|(sample, &size)| (0..size).map(move |row| (sample, row)))
-        };
-        let units =
-            arrange(sizes.iter().sum(), clusters.as_deref(), strata.as_deref()).map_err(|row| {
-                let (sample, position) = places().nth(row).unwrap_or_default();
-                Error::ClusterSpansStrata { sample, position }
-            })?;
+    /// The units of all samples' rows, end to end.
+    fn pooled(&self, sizes: &[usize], strata: Option<Vec<u32>>) -> Result<Units, Error> {
+        let clusters = self.clusters()?.map(|samples| samples.concat());
+        let strata = strata.or_else(|| self.strata.as_ref().map(|samples| samples.concat()));
+        arrange(sizes.iter().sum(), clusters.as_deref(), strata.as_deref()).map_err(|row| {
+            let (sample, position) = places(sizes).nth(row).unwrap_or_default();
+            Error::ClusterSpansStrata { sample, position }
+        })
+    }
 
+    pub(crate) fn resamplings(&self, sizes: &[usize]) -> Result<Vec<Resampling>, Error> {
+        let (true, Some(clusters)) = (self.overlaps()?, self.clusters()?) else {
+            return (0..sizes.len()).map(|s| self.units(s, sizes[s]).map(Resampling::of)).collect();
+        };
+        let pooled =
+            self.pooled(sizes, self.strata.is_none().then(|| scarce_clusters(clusters)).flatten())?;
+        let mut units = (0..pooled.rows).map(|row| pooled.of_row(row) as u32);
+        let own = |&rows: &usize| {
+            let (unit_of, strata) =
+                (Some(units.by_ref().take(rows).collect()), pooled.strata.clone());
+            Resampling {
+                is_shared: true,
+                ..Resampling::of(Units { unit_of, strata, rows, is_clustered: true })
+            }
+        };
+        Ok(sizes.iter().map(own).collect())
+    }
+
+    pub(crate) fn partition(&self, sizes: &[usize]) -> Result<Partition, Error> {
+        if self.is_empty() {
+            return Ok(Partition::unrestricted(sizes.to_vec()));
+        }
+        let mut units = self.pooled(sizes, None)?;
+        if self.overlaps()? {
+            units = parts_within_clusters(&units, sizes);
+        }
         let groups = sizes.len();
         let mut group_of = vec![0; units.count()];
-        places().enumerate().for_each(|(row, (sample, _))| group_of[units.of_row(row)] = sample);
+        places(sizes)
+            .enumerate()
+            .for_each(|(row, (sample, _))| group_of[units.of_row(row)] = sample);
         let mut shares = vec![0; units.strata.len() * groups];
         for (stratum, shares) in units.strata.iter().zip(shares.chunks_mut(groups.max(1))) {
             group_of[stratum.clone()].iter().for_each(|&group| shares[group] += 1);
@@ -109,13 +146,47 @@ impl Keys {
     }
 }
 
+/// The sample and the position of each row, when the samples lie end to end.
+fn places(sizes: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+    sizes.iter().enumerate().flat_map(|(sample, &size)| (0..size).map(move |row| (sample, row)))
+}
+
+/// If a sample has rows in only a few of the clusters, a resample could miss them all. They are
+/// then made a stratum, and this gives each row's stratum.
+fn scarce_clusters(samples: &[Vec<u32>]) -> Option<Vec<u32>> {
+    let sets = samples.iter().map(|own| HashSet::from_iter(own.iter().copied()));
+    let scarcest = sets.min_by_key(HashSet::len)?;
+    let all = *samples.iter().flatten().max()? as usize + 1;
+    // A resample misses k clusters with a chance under e^-k.
+    let is_at_risk = scarcest.len() < 25 && scarcest.len() + 2 <= all;
+    is_at_risk
+        .then(|| samples.iter().flatten().map(|own| u32::from(scarcest.contains(own))).collect())
+}
+
+/// Makes each sample's part of a cluster a unit. The parts of a shared cluster are a stratum of
+/// their own, so that they trade samples only with each other.
+fn parts_within_clusters(clusters: &Units, sizes: &[usize]) -> Units {
+    let rows =
+        || places(sizes).enumerate().map(|(row, (sample, _))| (clusters.of_row(row), sample));
+    let (mut seen, mut parts_of) = (HashMap::default(), vec![0; clusters.count()]);
+    let parts = number(rows(), &mut seen);
+    seen.keys().for_each(|&(cluster, _)| parts_of[cluster] += 1);
+    let stratum = |(cluster, _): (usize, usize)| match parts_of[cluster] {
+        1 => (false, clusters.strata.partition_point(|stratum| stratum.end <= cluster)),
+        _ => (true, cluster),
+    };
+    let strata = number(rows().map(stratum), &mut HashMap::default());
+    arrange(clusters.rows, Some(&parts), Some(&strata))
+        .expect("a part lies in its cluster's stratum")
+}
+
 /// Numbers the units stratum by stratum, or gives the first row whose cluster lies in two strata.
 fn arrange(rows: usize, clusters: Option<&[u32]>, strata: Option<&[u32]>) -> Result<Units, usize> {
     let count = |numbers: &[u32]| numbers.iter().max().map_or(0, |&last| last as usize + 1);
     let Some(strata) = strata else {
         let units = Units::independent(clusters.map_or(rows, count));
         let unit_of = clusters.filter(|_| units.count() < rows).map(<[u32]>::to_vec);
-        return Ok(Units { unit_of, rows, ..units });
+        return Ok(Units { is_clustered: unit_of.is_some(), unit_of, rows, ..units });
     };
     let cluster_of = |row: usize| clusters.map_or(row, |clusters| clusters[row] as usize);
     let mut stratum_of = Vec::new();
@@ -142,5 +213,5 @@ fn arrange(rows: usize, clusters: Option<&[u32]>, strata: Option<&[u32]>) -> Res
         next_unit[stratum as usize] - 1
     }));
     let unit_of = (0..rows).map(|row| unit_of_cluster[cluster_of(row)]).collect();
-    Ok(Units { unit_of: Some(unit_of), strata: ranges, rows })
+    Ok(Units { unit_of: Some(unit_of), strata: ranges, rows, is_clustered: end < rows })
 }

@@ -1,19 +1,24 @@
 //! The ways in which built-in null models rearrange the observed data.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+use rand::Rng;
+
 use super::units::Units;
+use crate::random::{shuffle::shuffle, stream::Stream};
 
 /// What a null model does to the data, in terms that the kernels understand.
-pub enum Rearrangement<'a> {
+///
+/// An arrangement is given by a *label* for each unit: the sample that it joins, whether it is
+/// flipped, or the unit whose second half it takes.
+pub enum Rearrangement {
     /// Only its own code knows.
     Opaque,
-    Partition(Cow<'a, Partition>),
+    Partition(Partition),
     /// A fair coin for each unit picks its rows as observed or as flipped.
-    Flips(Cow<'a, Units>),
-    /// The second halves of pairs are shuffled.
-    Pairing,
+    Flips(Units),
+    /// The second halves of pairs are shuffled within each stratum.
+    Pairing(Units),
     /// The number of successes is drawn anew.
     Binomial {
         trials: u64,
@@ -21,15 +26,82 @@ pub enum Rearrangement<'a> {
     },
 }
 
-impl Rearrangement<'_> {
+impl Rearrangement {
+    pub(crate) fn units(&self) -> Option<&Units> {
+        match self {
+            Rearrangement::Partition(partition) => Some(&partition.units),
+            Rearrangement::Flips(units) | Rearrangement::Pairing(units) => Some(units),
+            _ => None,
+        }
+    }
+
     /// The units, where clusters or strata make them more than the rows in their order.
     pub(crate) fn keyed_units(&self) -> Option<&Units> {
-        let units = match self {
-            Rearrangement::Partition(partition) => &partition.units,
-            Rearrangement::Flips(units) => units,
-            _ => return None,
+        self.units().filter(|units| units.unit_of.is_some())
+    }
+
+    /// What the keys add to the name of the null hypothesis.
+    pub(crate) fn qualifier(&self) -> String {
+        let Some(units) = self.keyed_units() else { return String::new() };
+        let clusters = match self {
+            _ if !units.is_clustered => "",
+            Rearrangement::Flips(_) => ", cluster by cluster",
+            _ => " of clusters",
         };
-        units.unit_of.is_some().then_some(units)
+        format!("{clusters}{}", if units.strata.len() > 1 { " within strata" } else { "" })
+    }
+
+    /// The number of arrangements, saturating.
+    pub(crate) fn count(&self) -> Option<u64> {
+        let orders = |units: &Range<usize>| 1..=units.len().min(21) as u64;
+        match self {
+            Rearrangement::Partition(partition) => Some(partition.arrangements()),
+            Rearrangement::Flips(units) => Some(2u64.saturating_pow(units.count().min(64) as u32)),
+            Rearrangement::Pairing(units) => {
+                Some(units.strata.iter().flat_map(orders).fold(1, u64::saturating_mul))
+            }
+            _ => None,
+        }
+    }
+
+    /// The labels of the first arrangement.
+    pub(crate) fn first_labels(&self) -> Vec<u32> {
+        match self {
+            Rearrangement::Partition(partition) => partition.sorted_labels().collect(),
+            Rearrangement::Flips(units) => vec![0; units.count()],
+            Rearrangement::Pairing(units) => (0..units.count() as u32).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Steps to the next arrangement, and tells whether there was one.
+    pub(crate) fn next_labels(&self, labels: &mut [u32]) -> bool {
+        if let Rearrangement::Flips(_) = self {
+            // Counting in binary: flip labels until one turns to 1.
+            return labels.iter_mut().any(|label| std::mem::replace(label, 1 - *label) == 0);
+        }
+        self.units()
+            .iter()
+            .flat_map(|units| &units.strata)
+            .any(|units| next_order(&mut labels[units.clone()]))
+    }
+
+    /// Turns the labels of any arrangement into those of a random one.
+    pub(crate) fn shuffle_labels(&self, rng: &mut Stream, labels: &mut [u32]) {
+        match self {
+            Rearrangement::Flips(_) => labels.chunks_mut(64).for_each(|labels| {
+                let coins = rng.next_u64();
+                labels
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(i, label)| *label = (coins >> i & 1) as u32);
+            }),
+            _ => self
+                .units()
+                .iter()
+                .flat_map(|units| &units.strata)
+                .for_each(|units| shuffle(rng, &mut labels[units.clone()])),
+        }
     }
 }
 
@@ -83,7 +155,7 @@ pub(crate) fn choose(n: u64, k: u64) -> u64 {
 }
 
 /// Steps to the next distinct order of `items`. After the last, sorts them and returns false.
-pub(crate) fn next_order<T: Ord>(items: &mut [T]) -> bool {
+fn next_order<T: Ord>(items: &mut [T]) -> bool {
     let Some(rise) = items.windows(2).rposition(|pair| pair[0] < pair[1]) else {
         items.reverse();
         return false;

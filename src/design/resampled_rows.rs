@@ -15,7 +15,23 @@ pub(crate) struct RowDrawer<'a> {
     starts: Vec<u32>,
 }
 
+/// What a [`RowDrawer`] reuses from one resample to the next.
+pub(crate) struct DrawerState {
+    picks: Picks,
+    rows: Vec<u32>,
+    /// Samples that share their units each draw from their own copy of one stream.
+    shared: Option<Stream>,
+}
+
 impl<'a> RowDrawer<'a> {
+    pub fn state(&self, rng: &Stream) -> DrawerState {
+        DrawerState {
+            picks: Picks::default(),
+            rows: Vec::new(),
+            shared: self.scheme.is_shared.then(|| rng.clone()),
+        }
+    }
+
     pub fn new(scheme: &'a Resampling) -> Self {
         let units = &scheme.units;
         let run = |(units, size)| (units, size, Radix::new(size));
@@ -45,13 +61,13 @@ impl<'a> RowDrawer<'a> {
     pub fn draw(
         &self,
         rng: &mut Stream,
-        (picks, rows): &mut (Picks, Vec<u32>),
+        DrawerState { picks, rows, shared }: &mut DrawerState,
         repeats: usize,
         part: usize,
         mut take: impl FnMut(&[u32], usize, usize),
     ) {
         if self.scheme.units.unit_of.is_some() {
-            self.draw_units(rng, picks, rows, repeats);
+            self.draw_units(shared.as_mut().unwrap_or(rng), picks, rows, repeats);
             return take(rows, 0, rows.len());
         }
         let n = self.scheme.units.rows;
@@ -78,7 +94,7 @@ impl<'a> RowDrawer<'a> {
             let strata = picks.take(rng, radix, units.len(), ahead).chunks(*size);
             for (first, picks) in units.clone().step_by(*size).zip(strata) {
                 let drawn = picks.iter().map(|&pick| first + pick as usize);
-                if self.scheme.units.is_clustered() {
+                if self.scheme.units.is_clustered {
                     let members =
                         |unit: usize| self.starts[unit] as usize..self.starts[unit + 1] as usize;
                     drawn.for_each(|unit| rows.extend_from_slice(&self.members[members(unit)]));

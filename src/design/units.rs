@@ -10,19 +10,29 @@ pub struct Units {
     /// The units of each stratum. They follow one another, smallest stratum first.
     pub(crate) strata: Vec<Range<usize>>,
     pub(crate) rows: usize,
+    /// Whether a unit may hold several rows, or none.
+    pub(crate) is_clustered: bool,
 }
 
 impl Units {
     pub(crate) fn independent(rows: usize) -> Self {
-        Units { unit_of: None, strata: std::iter::once(0..rows).collect(), rows }
+        Units {
+            unit_of: None,
+            strata: std::iter::once(0..rows).collect(),
+            rows,
+            is_clustered: false,
+        }
     }
 
     pub(crate) fn count(&self) -> usize {
         self.strata.last().map_or(0, |stratum| stratum.end)
     }
 
-    pub(crate) fn is_clustered(&self) -> bool {
-        self.count() < self.rows
+    /// The number of rows in each unit.
+    pub(crate) fn sizes(&self) -> Vec<f64> {
+        let mut sizes = vec![0.0; self.count()];
+        (0..self.rows).for_each(|row| sizes[self.of_row(row)] += 1.0);
+        sizes
     }
 
     #[inline]
@@ -45,4 +55,17 @@ pub(crate) struct Resampling {
     pub units: Units,
     /// The length of circular blocks, if those are drawn.
     pub block: Option<usize>,
+    /// Whether all samples have the same units, so that one draw serves them all.
+    pub is_shared: bool,
+}
+
+impl Resampling {
+    pub fn of(units: Units) -> Self {
+        Resampling { units, block: None, is_shared: false }
+    }
+}
+
+/// The samples that are drawn independently: all of them, or the first if it stands for all.
+pub(crate) fn independent(schemes: &[Resampling]) -> &[Resampling] {
+    if schemes[0].is_shared { &schemes[..1] } else { schemes }
 }

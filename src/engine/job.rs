@@ -4,16 +4,15 @@
 //! alone, so the number of threads cannot change a result.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
-use super::settings::{Progress, Report, Settings};
-use super::threads::for_each_chunk;
+use super::progress::{Monitor, Ticker};
+use super::{settings::Settings, threads::for_each_chunk};
 use crate::error::Error;
 use crate::random::stream::{Purpose, Stream};
 
 /// Fills one chunk: the given replicates of output 0, then those of output 1, and so on.
 pub(crate) type Work<'a> =
-    dyn Fn(&mut Stream, Range<usize>, &mut [f64]) -> Result<(), Error> + Sync + 'a;
+    dyn Fn(&mut Stream, Range<usize>, &mut [f64], &mut Ticker) -> Result<(), Error> + Sync + 'a;
 
 /// `count` replicates of `width` outputs each.
 pub(crate) struct Job<'a> {
@@ -23,14 +22,14 @@ pub(crate) struct Job<'a> {
     pub width: usize,
     /// A low guess at the nanoseconds that one replicate takes, from the size of the data.
     pub cost: f64,
-    pub report: Option<&'a dyn Report>,
+    pub monitor: &'a Monitor<'a>,
 }
 
 impl<'a> Job<'a> {
     /// The resamples that `settings` ask for.
-    pub fn new(settings: &'a Settings, width: usize, cost: f64) -> Self {
-        let (seed, report) = (settings.seed, settings.on_progress.as_deref());
-        Job { seed, purpose: Purpose::Resamples, count: settings.resamples, width, cost, report }
+    pub fn new(settings: &Settings, monitor: &'a Monitor<'a>, width: usize, cost: f64) -> Self {
+        let (seed, count) = (settings.seed, settings.resamples);
+        Job { seed, purpose: Purpose::Resamples, count, width, cost, monitor }
     }
 
     /// Enough chunks to keep threads busy and progress moving, each worth its set-up.
@@ -55,30 +54,14 @@ impl<'a> Job<'a> {
             return Ok(Vec::new());
         }
         let size = self.chunk_size();
-        // The count of finished replicates, or the cancellation that every later chunk must see.
-        let done: Mutex<Result<usize, Error>> = Mutex::new(Ok(0));
-        let lock = || done.lock().unwrap_or_else(PoisonError::into_inner);
         let run_chunk = |chunk: usize, out: &mut [f64]| {
-            if self.report.is_some() {
-                lock().clone()?;
-            }
-            let len = out.len() / self.width;
+            let (len, mut ticker) = (out.len() / self.width, Ticker::new(self.monitor));
             let mut rng = Stream::for_chunk(self.seed, self.purpose, chunk);
-            work(&mut rng, chunk * size..chunk * size + len, out)?;
-            let Some(callback) = self.report else { return Ok(()) };
-            let mut state = lock();
-            let done = state.clone()? + len;
-            *state = callback.report(Progress { done, total: self.count }).map(|()| done);
-            state.clone().map(drop)
+            work(&mut rng, chunk * size..chunk * size + len, out, &mut ticker)?;
+            ticker.settle(len)
         };
-
-        let too_big = || Error::OutOfRange {
-            name: "resamples times outputs",
-            value: self.count as f64 * self.width as f64,
-            expected: "at most 1e9",
-        };
-        let total = self.count.checked_mul(self.width).filter(|&total| total <= 1_000_000_000);
-        let mut values = vec![0.0; total.ok_or_else(too_big)?];
+        require_room(self.count, self.width)?;
+        let mut values = vec![0.0; self.count * self.width];
         for_each_chunk(&mut values, size * self.width, self.cost * self.count as f64, &run_chunk)?;
         if self.width == 1 {
             return Ok(vec![values]);
@@ -91,4 +74,18 @@ impl<'a> Job<'a> {
         }
         Ok(outputs)
     }
+}
+
+/// Refuses a run whose replicates would not fit in memory, with room for one copy of them.
+pub(crate) fn require_room(replicates: usize, outputs: usize) -> Result<(), Error> {
+    let values = replicates as f64 * outputs as f64;
+    Error::require(values <= 1e9, "resamples times outputs", values, "at most 1e9")?;
+    let bytes = 16.0 * values;
+    // An allocation that fails later would abort the process, so a large one is tried out first.
+    let mut trial = Vec::<u8>::new();
+    if bytes > 1e7 && trial.try_reserve_exact(bytes as usize).is_err() {
+        return Err(Error::OutOfMemory { bytes: bytes as u64 });
+    }
+    std::hint::black_box(&mut trial);
+    Ok(())
 }

@@ -1,27 +1,16 @@
-//! The settings that the drivers share, and the progress that they report.
+//! The settings that the drivers share.
 
 use std::fmt;
-use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
 
+use super::progress::Callback;
 use crate::error::Error;
-
-/// How far a run has come, as told to a progress callback.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The resamples, or arrangements of an exact test, finished so far.
-    pub done: usize,
-    /// How many there are in all.
-    pub total: usize,
-}
 
 /// The settings that both drivers share.
 pub(crate) struct Settings<'a> {
     pub resamples: usize,
     pub seed: u64,
     pub drop_undefined: bool,
-    pub on_progress: Option<Box<dyn Report + 'a>>,
+    pub on_progress: Option<Box<dyn Callback + 'a>>,
 }
 
 const MAX_RESAMPLES: usize = 100_000_000;
@@ -47,10 +36,14 @@ impl Settings<'_> {
             .finish_non_exhaustive()
     }
 
-    pub fn report(&self, done: usize, total: usize) -> Result<(), Error> {
-        self.on_progress
-            .as_ref()
-            .map_or(Ok(()), |callback| callback.report(Progress { done, total }))
+    /// Tells the results of one run from those of others. It has few enough bits for formats whose
+    /// numbers are all floats.
+    pub fn fingerprint(&self, name: &str, observed: impl Iterator<Item = f64>) -> u64 {
+        let words = name.bytes().map(u64::from).chain(observed.map(f64::to_bits));
+        let mix = |hash: u64, word: u64| {
+            (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        words.fold(mix(1, self.seed), mix) >> 11 | 1
     }
 
     /// Refuses undefined resamples unless they may be dropped and two or more are left.
@@ -59,19 +52,6 @@ impl Settings<'_> {
             Ok(())
         } else {
             Err(Error::UndefinedResamples { undefined, resamples })
-        }
-    }
-}
-
-pub(crate) trait Report: Sync {
-    fn report(&self, progress: Progress) -> Result<(), Error>;
-}
-
-impl<F: FnMut(Progress) -> ControlFlow<()> + Send> Report for Mutex<F> {
-    fn report(&self, progress: Progress) -> Result<(), Error> {
-        match self.lock().unwrap_or_else(PoisonError::into_inner)(progress) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Error::Cancelled),
         }
     }
 }

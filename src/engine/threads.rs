@@ -18,7 +18,7 @@ pub(crate) fn for_each_chunk(
 ) -> Result<(), Error> {
     let chunks = values.len().div_ceil(size);
     #[cfg(feature = "parallel")]
-    let start = std::time::Instant::now();
+    let start = super::clock::Clock::start();
     for chunk in 0..chunks {
         let rest = &mut values[chunk * size..];
         #[cfg(feature = "parallel")]
@@ -29,14 +29,14 @@ pub(crate) fn for_each_chunk(
             // A closure may be far slower than the guess, which the first chunk shows.
             let left_ns = match chunk {
                 0 => guess_ns,
-                1 => start.elapsed().as_nanos() as f64 * (chunks - 1) as f64,
+                1 => start.elapsed_ns() * (chunks - 1) as f64,
                 _ => 0.0,
             };
             if left_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
                 // Chunks are handed out in order, so that no thread is left with a long tail.
                 let queue = Mutex::new((chunk..).zip(rest.chunks_mut(size)));
                 let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-                let drain = |_| {
+                let drain = || {
                     loop {
                         let (chunk, out) = lock().next()?;
                         if let Err(error) = work(chunk, out) {
@@ -45,8 +45,12 @@ pub(crate) fn for_each_chunk(
                         }
                     }
                 };
-                let failures = (0..rayon::current_num_threads()).into_par_iter().filter_map(drain);
-                return failures.min_by_key(|(chunk, _)| *chunk).map_or(Ok(()), |(_, e)| Err(e));
+                let helpers = (0..rayon::current_num_threads()).into_par_iter();
+                let failures =
+                    helpers.filter(|_| !super::progress::is_in_callback()).filter_map(|_| drain());
+                // If this run was itself started by a callback, every helper may have declined.
+                let failure = failures.min_by_key(|(chunk, _)| *chunk).or_else(drain);
+                return failure.map_or(Ok(()), |(_, e)| Err(e));
             }
         }
         let len = size.min(rest.len());

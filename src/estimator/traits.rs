@@ -32,7 +32,7 @@ use crate::{alternative::Alternative, error::Error};
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
-    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait Estimator<D: ?Sized>: Sync {
@@ -127,7 +127,7 @@ impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
     note = "to compare two samples, wrap it: `Difference(Mean)`, `Ratio(Median)` or `Lift(Mean)`",
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
-    note = "`Studentized` takes `Mean` and `from_means`, inside `Of` or a `Difference` of two samples; else see `WithStandardError`",
+    note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait TestStatistic<D: ?Sized>: Sync {

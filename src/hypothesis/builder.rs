@@ -7,21 +7,25 @@ use std::sync::Mutex;
 
 use super::find::{Mode, Options};
 use super::{result::TestResult, run::run_test};
-use crate::data::kinds::{AsData, Data, Grouped};
+use crate::data::kinds::{AsData, Data, Records};
 use crate::design::keys::Keys;
-use crate::engine::settings::Progress;
+use crate::engine::progress::Progress;
 use crate::estimator::{output::Output, traits::TestStatistic};
-use crate::null::flips::{Flip, WholeClusters};
-use crate::null::model::NullModel;
-use crate::null::permutation::{Permuting, Restricted};
+use crate::null::model::{NullModel, TakesClusters, TakesStrata};
 use crate::{alternative::Alternative, error::Error};
 
 /// Could this effect be chance? Compares a statistic with its values under a null model.
 ///
-/// The test is exact where that is cheap: up to 250,000 arrangements, for
-/// [`Successes`](crate::Successes), and for built-in statistics (other than quantiles and trimmed
-/// means) of two samples with only two values, such as 0 and 1, or of signs alone. Otherwise it
-/// simulates, and the p-value is (hits + 1) / (resamples + 1). Settings chain in any order.
+/// The test is exact where that is cheap:
+///
+/// - up to 250,000 arrangements, unless many rows or outputs make listing them cost far more time
+///   or memory than simulating;
+/// - for [`Successes`](crate::Successes);
+/// - for built-in statistics (other than quantiles and trimmed means) of two samples with only two
+///   values, such as 0 and 1, or of signs alone.
+///
+/// Otherwise it simulates, and the p-value is (hits + 1) / (resamples + 1). Settings chain in any
+/// order.
 ///
 /// ```
 /// # use reshuffle::prelude::*;
@@ -38,12 +42,14 @@ use crate::{alternative::Alternative, error::Error};
 ///
 /// Outcomes that equal the observed one on paper count as hits, although floating point may split
 /// them. A built-in statistic traces the data's rounding error to decide. Values of a closure or of
-/// your own type tie within 10<sup>-9</sup> of the null distribution's spread (its central 98%), so
-/// subtract any huge offset from the data first.
+/// your own type tie within 10<sup>-9</sup> of the null distribution's spread (its central 98%) and,
+/// unless it may be 0 on paper, within 10<sup>-7</sup> of the observed value. So subtract any huge
+/// offset from the data first.
 #[must_use = "a test does nothing until it is run"]
 pub struct HypothesisTest<'a, D: ?Sized, N> {
     data: &'a D,
     null: N,
+    keys: Keys,
     options: Options<'a>,
 }
 
@@ -53,7 +59,12 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     where
         N: NullModel<D>,
     {
-        HypothesisTest { data: data.as_data(), null, options: Options::default() }
+        HypothesisTest {
+            data: data.as_data(),
+            null,
+            keys: Keys::default(),
+            options: Options::default(),
+        }
     }
 
     /// The tail to count. The default is the statistic's own: two-sided, except where its docs say.
@@ -129,10 +140,11 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     ///   [`Error::WrongLength`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::MissingCluster`], [`Error::SingleCluster`],
     ///   [`Error::ClusterSpansStrata`], [`Error::NothingToPermute`],
-    ///   [`Error::ClusteredErrorUnavailable`].
+    ///   [`Error::TailNeeded`].
     /// - After [`exact`](HypothesisTest::exact): [`Error::TooManyArrangements`],
     ///   [`Error::NotEnumerable`].
-    /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`].
+    /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`],
+    ///   [`Error::OutOfMemory`].
     pub fn run<S: TestStatistic<D>>(
         &self,
         statistic: S,
@@ -140,13 +152,14 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     where
         N: NullModel<D>,
     {
-        run_test(self.data, &self.null, &self.options, &statistic).map(S::Output::each)
+        run_test(self.data, &self.null, &self.keys, &self.options, &statistic).map(S::Output::each)
     }
 
     /// As [`run`](HypothesisTest::run), for a closure whose argument then needs no type.
     ///
     /// An exact permutation test visits each division of the rows once, so the closure should not
-    /// depend on their order within a sample.
+    /// depend on their order within a sample. Unless you name the tail, it is also called a few
+    /// times with the samples swapped, or all rows flipped, to see whether it is a distance.
     ///
     /// # Errors
     ///
@@ -162,9 +175,12 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     }
 }
 
-impl<'a, D: Grouped, N: Permuting> HypothesisTest<'a, D, N> {
-    /// Under [`Permutation`](crate::Permutation), lets rows trade samples only with rows of the same
-    /// key. Use it when treatment was assigned within blocks, sites or days.
+impl<'a, D: Records + ?Sized, N> HypothesisTest<'a, D, N> {
+    /// Lets rows trade samples, or halves under [`Independence`](crate::Independence), only with rows
+    /// of the same key. Use it when treatment was assigned within blocks, sites or days.
+    ///
+    /// A built-in [`Studentized`](crate::Studentized) statistic then measures each row from the mean
+    /// of its stratum, and takes its standard error from within the strata.
     ///
     /// ```
     /// # use reshuffle::prelude::*;
@@ -177,51 +193,28 @@ impl<'a, D: Grouped, N: Permuting> HypothesisTest<'a, D, N> {
     /// assert_eq!(test.p_value(), 2.0 / 36.0);
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
-    pub fn stratify_by<K: Hash + Eq>(
-        self,
-        key: impl Fn(&'a D::Row) -> K,
-    ) -> HypothesisTest<'a, D, Restricted> {
-        self.restrict(|keys, samples| keys.stratify_by(samples, key))
+    pub fn stratify_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self
+    where
+        N: TakesStrata,
+    {
+        self.keys.stratify_by(&self.data.samples(), key);
+        self
     }
 
-    /// Under [`Permutation`](crate::Permutation), moves whole clusters of rows with equal keys. Use
-    /// it when treatment was assigned by user, school or machine. Keys are read as in
-    /// [`Bootstrap::cluster_by`](crate::Bootstrap::cluster_by). A built-in
-    /// [`Studentized`](crate::Studentized) statistic then takes its standard error from the
-    /// clusters' totals.
-    pub fn cluster_by<K: Hash + Eq>(
-        self,
-        key: impl Fn(&'a D::Row) -> K,
-    ) -> HypothesisTest<'a, D, Restricted> {
-        self.restrict(|keys, samples| keys.cluster_by(samples, key))
-    }
-
-    fn restrict(
-        self,
-        add: impl FnOnce(&mut Keys, &[&'a [D::Row]]),
-    ) -> HypothesisTest<'a, D, Restricted> {
-        let mut keys = self.null.into_keys();
-        add(&mut keys, &self.data.samples());
-        HypothesisTest {
-            data: self.data,
-            null: Restricted::new(keys, &self.data.sizes()),
-            options: self.options,
-        }
-    }
-}
-
-impl<'a, T, N: Flip<T>> HypothesisTest<'a, [T], N> {
-    /// Under [`PairSwap`](crate::PairSwap), swaps all pairs with equal keys together, such as all the
-    /// sentences of one document. [`SignFlip`](crate::SignFlip) has no records to take keys from, so
-    /// pass the pairs here.
-    pub fn cluster_by<K: Hash + Eq>(
-        self,
-        key: impl Fn(&'a T) -> K,
-    ) -> HypothesisTest<'a, [T], WholeClusters<N>> {
-        let mut keys = Keys::default();
-        keys.cluster_by(&[self.data], key);
-        let null = WholeClusters(self.null, keys.units(0, self.data.len()));
-        HypothesisTest { data: self.data, null, options: self.options }
+    /// Moves whole clusters of rows with equal keys. Use it when treatment was assigned by user,
+    /// school or machine. A built-in [`Studentized`](crate::Studentized) statistic then takes its
+    /// standard error from the clusters' totals.
+    ///
+    /// Under [`Permutation`](crate::Permutation), a key that occurs in several samples is one
+    /// cluster, whose parts trade samples only with each other. Under
+    /// [`PairSwap`](crate::PairSwap), all pairs with one key swap together.
+    /// [`SignFlip`](crate::SignFlip) has no records to take keys from, so pass the pairs.
+    pub fn cluster_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self
+    where
+        N: TakesClusters,
+    {
+        self.keys.cluster_by(&self.data.samples(), key);
+        self
     }
 }
 

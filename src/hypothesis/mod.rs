@@ -9,3 +9,4 @@ mod law;
 mod plain;
 pub(crate) mod result;
 mod run;
+mod sources;

@@ -1,28 +1,58 @@
 //! The plain path: the plan's own code on real data sets from the null model.
 
+use std::borrow::Borrow;
+
 use crate::data::kinds::Data;
-use crate::error::Error;
+use crate::design::rearrangement::Rearrangement;
+use crate::engine::progress::Ticker;
 use crate::kernel::sampler::Drawn;
 use crate::null::model::NullModel;
 use crate::plan::{builder::Plan, columns::Source, direct::Recorder};
 use crate::random::stream::Stream;
+use crate::{error::Error, seal::Seal};
 
 /// Takes one outcome and its weight.
 type VisitOutcome<'a> = dyn FnMut(&dyn Source, f64) -> Result<(), Error> + 'a;
 
+/// Takes the labels of one arrangement, and the data so arranged.
+type VisitArranged<'a> = dyn FnMut(&[u32], &dyn Source) -> Result<(), Error> + 'a;
+
 /// Hides the types of the data, the null model and the statistic.
 pub(super) trait Outcomes: Sync {
     /// Records `len` simulated data sets.
-    fn simulate(&self, rng: &mut Stream, len: usize, recorder: Recorder) -> Drawn;
+    fn simulate(
+        &self,
+        rng: &mut Stream,
+        len: usize,
+        recorder: Recorder,
+        ticker: &mut Ticker,
+    ) -> Drawn;
 
-    /// Visits each outcome, until a visit fails.
+    /// Visits each outcome that the model lists, until a visit fails.
     fn enumerate(&self, visit: &mut VisitOutcome) -> Result<(), Error>;
+
+    /// Visits an arrangement each time that `next` changes the labels and returns true.
+    fn arrange(
+        &self,
+        design: &Rearrangement,
+        next: &mut dyn FnMut(&mut [u32]) -> bool,
+        visit: &mut VisitArranged,
+    ) -> Result<(), Error>;
+
+    /// Records a simulated data set and then its mirror image, if the model has such a thing.
+    fn mirror(&self, rng: &mut Stream, recorder: &mut Recorder) -> Option<Result<(), Error>>;
 }
 
 impl<D: Data + ?Sized, N: NullModel<D>> Outcomes for (&D, &N, &Plan<'_, D>) {
-    fn simulate(&self, rng: &mut Stream, len: usize, recorder: Recorder) -> Drawn {
+    fn simulate(
+        &self,
+        rng: &mut Stream,
+        len: usize,
+        recorder: Recorder,
+        ticker: &mut Ticker,
+    ) -> Drawn {
         let (data, null, plan) = *self;
-        recorder.record_each(plan, data, len, |_, out| null.simulate(data, rng, out))
+        recorder.record_each(plan, data, len, ticker, |_, out| null.simulate(data, rng, out))
     }
 
     fn enumerate(&self, visit: &mut VisitOutcome) -> Result<(), Error> {
@@ -34,21 +64,26 @@ impl<D: Data + ?Sized, N: NullModel<D>> Outcomes for (&D, &N, &Plan<'_, D>) {
         });
         state
     }
-}
 
-/// The observed data as sample 0, and the same with every row flipped as sample 1.
-pub(super) struct WithFlipped<S>(pub [S; 2]);
-
-impl<S: Source> Source for WithFlipped<S> {
-    fn rows(&self, sample: usize) -> usize {
-        self.0[sample].rows(0)
+    fn arrange(
+        &self,
+        design: &Rearrangement,
+        next: &mut dyn FnMut(&mut [u32]) -> bool,
+        visit: &mut VisitArranged,
+    ) -> Result<(), Error> {
+        let ((data, null, plan), mut labels) = (*self, design.first_labels());
+        let mut out = data.to_owned();
+        while let Some(units) = design.units().filter(|_| next(&mut labels)) {
+            null.arrange(data, units, &labels, &mut out);
+            visit(&labels, &(plan, out.borrow()))?;
+        }
+        Ok(())
     }
 
-    fn read(&self, column: usize, sample: usize, start: usize, out: &mut [f64]) {
-        self.0[sample].read(column, 0, start, out);
-    }
-
-    fn call(&self, routine: usize, sample: usize, out: &mut Vec<f64>) {
-        self.0[sample].call(routine, 0, out);
+    fn mirror(&self, rng: &mut Stream, recorder: &mut Recorder) -> Option<Result<(), Error>> {
+        let ((data, null, plan), mut out) = (*self, self.0.to_owned());
+        null.simulate(data, rng, &mut out);
+        let mirrored = null.mirrored(out.borrow(), Seal)?;
+        Some([out, mirrored].iter().try_for_each(|data| recorder.record(&(plan, data.borrow()))))
     }
 }

@@ -7,7 +7,9 @@ use crate::{alternative::Alternative, print::Rounded};
 
 /// A p-value, and the null distribution that it comes from.
 ///
-/// It prints as a line for a report, which names the null hypothesis and the tail.
+/// It prints as a line for a report, which names the null hypothesis and the tail. A p-value that
+/// is as small as the resamples allow prints as a bound, and an exact test says if it has too few
+/// outcomes ever to reach 0.05.
 #[derive(Clone, PartialEq)]
 pub struct TestResult {
     pub(crate) extreme: Extreme,
@@ -63,6 +65,26 @@ impl TestResult {
         weights.iter().map(|weight| weight / total).collect()
     }
 
+    /// Whether no simulated value was as extreme, or an exact tail was too small for `f64`.
+    pub(crate) fn is_at_floor(&self) -> bool {
+        let tails = if self.extreme.alternative == Alternative::TwoSided { 2.0 } else { 1.0 };
+        let floor = tails / (self.null_values().len() as f64 + 1.0);
+        self.p_value
+            <= if self.is_exact() { f64::MIN_POSITIVE } else { floor.min(0.5) * (1.0 + 1e-12) }
+    }
+
+    /// The p-value that the most extreme outcome would get, unless this one is small already.
+    fn least_p_value(&self) -> Option<f64> {
+        let values = self.null_values().iter().copied();
+        let ends = [
+            values.clone().fold(f64::INFINITY, f64::min),
+            values.fold(f64::NEG_INFINITY, f64::max),
+        ];
+        let p_value =
+            |observed| Extreme { observed, ..self.extreme }.p_value(&self.distribution, None);
+        (self.p_value > 0.05).then(|| p_value(ends[0]).min(p_value(ends[1])))
+    }
+
     /// How many data sets [`drop_undefined`](crate::HypothesisTest::drop_undefined) left out.
     pub fn dropped(&self) -> usize {
         self.distribution.dropped
@@ -73,7 +95,8 @@ impl fmt::Display for TestResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let observed =
             Rounded::new(self.extreme.observed, self.extreme.observed.abs(), f.precision());
-        write!(f, "observed {observed}, p = {} (", Rounded::alone(self.p_value))?;
+        let relation = if self.is_at_floor() { "≤" } else { "=" };
+        write!(f, "observed {observed}, p {relation} {} (", Rounded::alone(self.p_value))?;
         match self.extreme.alternative {
             Alternative::TwoSided => f.write_str("two-sided")?,
             Alternative::Greater => f.write_str("upper tail")?,
@@ -84,6 +107,15 @@ impl fmt::Display for TestResult {
         }
         if self.is_exact() {
             f.write_str(", exact")?;
+            if let Some(least) = self.least_p_value().filter(|&least| least > 0.05) {
+                write!(
+                    f,
+                    ", cannot reach 0.05: the smallest possible p is {}",
+                    Rounded::alone(least)
+                )?;
+            }
+        } else if self.is_at_floor() {
+            write!(f, ", the smallest that {} resamples can show", self.null_values().len())?;
         } else {
             let error = self.monte_carlo_error();
             write!(

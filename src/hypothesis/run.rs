@@ -1,38 +1,45 @@
 //! One test from start to end: check, plan, draw, summarise, and build the results.
 
 use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hasher};
 
 use super::distribution::{Distribution, Extreme, Origin};
 use super::find::{Found, Options, Search};
-use super::plain::{Outcomes, WithFlipped};
-use super::{law::Law, result::TestResult};
+use super::{law::Law, plain::Outcomes, result::TestResult, sources::WithFlipped};
 use crate::data::kinds::Data;
-use crate::design::rearrangement::Rearrangement;
+use crate::design::{keys::Keys, rearrangement::Rearrangement};
 use crate::estimator::traits::{TestStatistic, checked_plan};
-use crate::kernel::permutation::unit_errors::with_cluster_errors;
+use crate::kernel::permutation::unit_errors::with_unit_errors;
 use crate::kernel::permutation::{choose::rearranged, rearranged::Rearranged};
 use crate::null::model::NullModel;
-use crate::plan::columns::{Pool, SharedSource};
-use crate::plan::formula::Formula;
+use crate::plan::columns::{Columns, Pool, SharedSource};
 use crate::plan::recipe::{OutputPlan, Recipe};
-use crate::rounding::{observed::Observed, tolerance::tie_tolerance};
+use crate::plan::{direct::Recorder, formula::Formula, values::Inexact};
+use crate::random::stream::{Purpose, Stream};
+use crate::rounding::observed::Observed;
+use crate::rounding::tolerance::{require_precision, tie_tolerance};
 use crate::{alternative::Alternative, error::Error, seal::Seal};
 
 pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
     data: &D,
     null: &N,
+    keys: &Keys,
     options: &Options,
     statistic: &S,
 ) -> Result<Vec<TestResult>, Error> {
     options.settings.check("the number of resamples", 1)?;
     null.check(data)?;
-    let design = &null.rearrangement(data, Seal);
+    let design = &null.rearrangement(data, keys)?;
+    if design.count() == Some(1) {
+        return Err(Error::NothingToPermute);
+    }
     let plan = &checked_plan(statistic, data, matches!(design, Rearrangement::Partition(_)))?;
-    let (plain, outcomes, rows) =
-        (&(data, null, plan), null.outcome_count(data), data.size_hint(Seal));
+    let (plain, outcomes, rows) = (
+        &(data, null, plan),
+        design.count().or_else(|| null.outcome_count(data)),
+        data.size_hint(Seal),
+    );
     let run = TestRun { options, design, plain, outcomes, rows, null: &null.name() };
-    match null.all_flipped(data, Seal) {
+    match matches!(design, Rearrangement::Flips(_)).then(|| null.mirrored(data, Seal)).flatten() {
         Some(flipped) => {
             run.results(&plan.recipe, &WithFlipped([(plan, data), (plan, flipped.borrow())]), 2)
         }
@@ -43,7 +50,7 @@ pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
 /// A test with the types of its data, null model and statistic hidden.
 struct TestRun<'a> {
     options: &'a Options<'a>,
-    design: &'a Rearrangement<'a>,
+    design: &'a Rearrangement,
     plain: &'a dyn Outcomes,
     outcomes: Option<u64>,
     rows: usize,
@@ -58,10 +65,9 @@ impl TestRun<'_> {
         samples: usize,
     ) -> Result<Vec<TestResult>, Error> {
         let TestRun { options, design, plain, outcomes, rows, .. } = *self;
-        let has_errors = recipe.measures.iter().any(|measure| measure.summary.is_error());
-        let clusters = design.keyed_units().filter(|units| has_errors && units.is_clustered());
-        let pool = || Pool::new(source, recipe.columns.len(), 0..samples);
-        let rewritten = clusters.map(|clusters| with_cluster_errors(recipe, pool(), clusters));
+        let original = recipe;
+        let rewritten =
+            with_unit_errors(recipe, Pool::new(source, recipe.columns.len(), 0..samples), design);
         let (recipe, source) =
             rewritten.as_ref().map_or((recipe, source), |(recipe, data)| (recipe, data));
 
@@ -88,11 +94,14 @@ impl TestRun<'_> {
         if formulas.is_empty() {
             return Ok(Vec::new());
         }
-        // Only the kernels know which rows of a rearranged data set share a cluster.
-        if clusters.is_some() && !kernel.as_ref().is_some_and(Rearranged::is_one_sum) {
-            return Err(Error::ClusteredErrorUnavailable);
+        if options.alternative.is_none() && self.has_unnamed_distance(original, &measures)? {
+            return Err(Error::TailNeeded);
         }
 
+        let columns =
+            || (0..recipe.columns.len()).map(|x| profiled.pool.to_vec(x, profiled.pool.rows()));
+        let is_plain = !kernel.as_ref().is_some_and(Rearranged::is_one_sum);
+        let worked_out = (rewritten.is_some() && is_plain).then(|| columns().collect());
         let (formulas, kernel) = (&formulas[..], kernel.as_ref());
         let search = Search {
             options,
@@ -105,6 +114,7 @@ impl TestRun<'_> {
             plain,
             outcomes,
             rows,
+            worked_out,
         };
         let nulls: Vec<(Distribution, Option<Law>)> = match search.find()? {
             Found::Laws(laws) => Vec::from_iter(laws.into_iter().zip(&traced).map(|(law, own)| {
@@ -115,7 +125,7 @@ impl TestRun<'_> {
                 )
             })),
             Found::Listed { series, weights, origin } => {
-                let run = self.fingerprint(traced.iter().map(|own| own.0));
+                let run = options.settings.fingerprint(self.null, traced.iter().map(|own| own.0));
                 let listed = |values| {
                     (Distribution::without_undefined(values, weights.clone(), origin, run), None)
                 };
@@ -128,33 +138,83 @@ impl TestRun<'_> {
             let (output, (observed, rounding)) = (&recipe.outputs[number], traced[number]);
             let Distribution { values, weights, dropped, .. } = &distribution;
             options.settings.allow_undefined(*dropped, values.len() + dropped)?;
+            if output.is_custom {
+                require_precision(&formulas[number], &measures, values)?;
+            }
             let far = recipe.trace(&formulas[number], &widest).1.filter(|error| error.is_finite());
             let rounding = rounding.map(|here| far.map_or(here, |far| here.max(far)));
-            let tolerance = tie_tolerance(values, weights.as_deref(), rounding);
+            let tolerance = tie_tolerance(observed, values, weights.as_deref(), rounding);
             let extreme = Extreme {
                 observed,
                 tolerance,
-                alternative: options.alternative.unwrap_or(output.tail),
+                alternative: options.alternative.unwrap_or(self.tail(recipe, output)),
             };
             Ok(TestResult {
                 p_value: extreme.p_value(&distribution, law.as_ref()).max(f64::MIN_POSITIVE),
                 extreme,
-                null: self.null.to_owned(),
+                null: self.hypothesis(original, &original.outputs[number]),
                 distribution,
-                // Strata shrink a t statistic, each metric's by its own factor.
+                // Keys leave a t statistic only roughly on the standard scale.
                 is_studentized: output.standard_error.is_some() && design.keyed_units().is_none(),
             })
         };
         nulls.into_iter().enumerate().map(result).collect()
     }
 
-    /// Tells the results of this run from those of others.
-    fn fingerprint(&self, observed: impl Iterator<Item = f64>) -> u64 {
-        let mut hasher =
-            foldhash::quality::FixedState::with_seed(self.options.settings.seed).build_hasher();
-        hasher.write(self.null.as_bytes());
-        observed.for_each(|value| hasher.write_u64(value.to_bits()));
-        // Few enough bits for formats whose numbers are all floats.
-        hasher.finish() >> 11
+    /// The tail of an output, unless the user names one.
+    fn tail(&self, recipe: &Recipe, output: &OutputPlan) -> Alternative {
+        // A standard error of the user's knows nothing of strata, so its t need not centre on 0.
+        let has_strata = self.design.units().is_some_and(|units| units.strata.len() > 1);
+        let is_own = output.standard_error.as_ref().is_some_and(|error| recipe.is_opaque(error));
+        if has_strata && is_own { Alternative::TwoSided } else { output.tail }
+    }
+
+    /// The null hypothesis in words. Studentizing lets all but the statistic itself differ.
+    fn hypothesis(&self, recipe: &Recipe, output: &OutputPlan) -> String {
+        let is_linear =
+            !recipe.is_opaque(&output.value) && output.value.signed_measures().is_some();
+        let name = match (self.design, is_linear) {
+            (Rearrangement::Partition(_), _) if output.is_welch => "equal means",
+            _ if output.standard_error.is_none() => self.null,
+            (Rearrangement::Partition(_), true) => "equal means",
+            (Rearrangement::Flips(_), true) => "mean 0",
+            (Rearrangement::Partition(_) | Rearrangement::Flips(_), _) => {
+                "no effect on the statistic"
+            }
+            _ => self.null,
+        };
+        name.to_owned() + &self.design.qualifier()
+    }
+
+    /// Whether a two-sided output of the user's code varies, but never with the mirror image.
+    fn has_unnamed_distance(&self, recipe: &Recipe, observed: &[Inexact]) -> Result<bool, Error> {
+        let is_suspect = |output: &&OutputPlan| {
+            output.tail == Alternative::TwoSided
+                && (output.is_custom || recipe.is_opaque(&output.value))
+        };
+        let suspects = recipe.outputs.iter().filter(is_suspect).map(OutputPlan::statistic);
+        let mut suspects = Vec::from_iter(suspects.map(|formula| (formula, Vec::new())));
+        let mut rng = Stream::for_chunk(0, Purpose::Probes, 0);
+        for _ in 0..12 {
+            if suspects.is_empty() || self.design.units().is_none() {
+                return Ok(false);
+            }
+            let mut recorder = Recorder::new(recipe, observed, 2);
+            let Some(()) = self.plain.mirror(&mut rng, &mut recorder).transpose()? else {
+                return Ok(false);
+            };
+            let measures = recorder.finish();
+            suspects.retain_mut(|(formula, seen)| {
+                let mut pair = [0.0; 2];
+                Formula::write_all(std::slice::from_ref(formula), &measures, &mut pair);
+                seen.push(pair[0]);
+                let differs =
+                    (pair[0] - pair[1]).abs() > 1e-9 * pair[0].abs().max(1e-3 * seen[0].abs());
+                !differs && pair[0].is_nan() == pair[1].is_nan()
+            });
+        }
+        let varies =
+            |seen: &[f64]| seen.iter().any(|value| (value - seen[0]).abs() > 1e-6 * seen[0].abs());
+        Ok(suspects.iter().any(|(_, seen)| varies(seen)))
     }
 }

@@ -1,5 +1,8 @@
 //! The one shape that every way of drawing replicates has, on a kernel or on the plain path.
 
+use std::ops::Range;
+
+use crate::engine::progress::{Monitor, Ticker};
 use crate::engine::{job::Job, settings::Settings};
 use crate::error::Error;
 use crate::plan::{formula::Formula, values::Series};
@@ -8,7 +11,9 @@ use crate::random::stream::Stream;
 /// The measures of some replicates.
 pub(crate) type Drawn = Result<Vec<Series<'static>>, Error>;
 
-type Draw<'a> = dyn Fn(&mut Stream, usize) -> Drawn + Sync + 'a;
+type Draw<'a> = dyn Fn(&mut Stream, usize, &mut Ticker) -> Drawn + Sync + 'a;
+
+type Inspect<'a> = dyn Fn(Range<usize>, &[Series]) + Sync + 'a;
 
 pub(crate) struct Sampler<'a> {
     /// Nanoseconds a replicate, roughly.
@@ -17,14 +22,27 @@ pub(crate) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(cost: f64, draw: impl Fn(&mut Stream, usize) -> Drawn + Sync + 'a) -> Self {
+    pub fn new(
+        cost: f64,
+        draw: impl Fn(&mut Stream, usize, &mut Ticker) -> Drawn + Sync + 'a,
+    ) -> Self {
         Sampler { cost, draw: Box::new(draw) }
     }
 
-    /// The replicates of each formula.
-    pub fn run(&self, settings: &Settings, formulas: &[Formula]) -> Result<Vec<Vec<f64>>, Error> {
-        Job::new(settings, formulas.len(), self.cost).run(&|rng, replicates, chunk| {
-            Formula::write_all(formulas, &(self.draw)(rng, replicates.len())?, chunk);
+    /// The replicates of each formula. `inspect` sees each chunk's replicates and their measures.
+    pub fn run(
+        &self,
+        settings: &Settings,
+        monitor: &Monitor,
+        formulas: &[Formula],
+        inspect: &Inspect,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        // The kernels' guesses are for a few outputs.
+        let cost = self.cost * (formulas.len() as f64 / 32.0).max(1.0);
+        Job::new(settings, monitor, formulas.len(), cost).run(&|rng, replicates, chunk, ticker| {
+            let measures = (self.draw)(rng, replicates.len(), ticker)?;
+            Formula::write_all(formulas, &measures, chunk);
+            inspect(replicates, &measures);
             Ok(())
         })
     }

@@ -1,13 +1,13 @@
 //! Pairs whose halves have nothing to do with each other.
 
-use super::model::NullModel;
-use crate::design::rearrangement::{Rearrangement, next_order};
+use super::model::{NullModel, TakesStrata};
+use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
+use crate::error::Error;
 use crate::numeric::scratch::with_buffer;
 use crate::random::{shuffle::shuffle, stream::Stream};
-use crate::{error::Error, seal::Seal};
 
 /// The null hypothesis that the halves of pairs `(x, y)` are independent. It pairs them anew at
-/// random.
+/// random, or within strata after [`stratify_by`](crate::HypothesisTest::stratify_by).
 ///
 /// ```
 /// # use reshuffle::prelude::*;
@@ -21,22 +21,12 @@ use crate::{error::Error, seal::Seal};
 #[derive(Debug, Clone, Copy)]
 pub struct Independence;
 
-fn pair_up<A: Clone, B: Clone>(observed: &[(A, B)], order: &[u32], out: &mut Vec<(A, B)>) {
-    out.clear();
-    out.extend(
-        observed
-            .iter()
-            .zip(order)
-            .map(|((x, _), &row)| (x.clone(), observed[row as usize].1.clone())),
-    );
-}
-
 impl<A: Clone, B: Clone> NullModel<[(A, B)]> for Independence {
     fn simulate(&self, observed: &[(A, B)], rng: &mut Stream, out: &mut Vec<(A, B)>) {
         with_buffer(|order| {
             order.extend(0..observed.len() as u32);
             shuffle(rng, order);
-            pair_up(observed, order, out);
+            self.arrange(observed, &Units::independent(order.len()), order, out);
         });
     }
 
@@ -48,22 +38,23 @@ impl<A: Clone, B: Clone> NullModel<[(A, B)]> for Independence {
         Error::require_rows(0, observed.len(), 2)
     }
 
-    fn outcome_count(&self, observed: &[(A, B)]) -> Option<u64> {
-        Some((1..=observed.len() as u64).try_fold(1, u64::checked_mul).unwrap_or(u64::MAX))
+    fn rearrangement(&self, observed: &[(A, B)], keys: &Keys) -> Result<Rearrangement, Error> {
+        keys.units(0, observed.len()).map(Rearrangement::Pairing)
     }
 
-    fn enumerate(&self, observed: &[(A, B)], visit: &mut dyn FnMut(&[(A, B)], f64)) {
-        let (mut order, mut out) = (Vec::from_iter(0..observed.len() as u32), Vec::new());
-        loop {
-            pair_up(observed, &order, &mut out);
-            visit(&out, 1.0);
-            if !next_order(&mut order) {
-                return;
-            }
-        }
-    }
-
-    fn rearrangement(&self, _: &[(A, B)], _: Seal) -> Rearrangement<'_> {
-        Rearrangement::Pairing
+    fn arrange(&self, observed: &[(A, B)], units: &Units, labels: &[u32], out: &mut Vec<(A, B)>) {
+        let pair = |(x, _): &(A, B), other: u32| (x.clone(), observed[other as usize].1.clone());
+        out.clear();
+        let Some(unit_of) = &units.unit_of else {
+            return out.extend(observed.iter().zip(labels).map(|(own, &other)| pair(own, other)));
+        };
+        with_buffer(|row_of| {
+            row_of.resize(unit_of.len(), 0u32);
+            (0..).zip(unit_of).for_each(|(row, &unit)| row_of[unit as usize] = row);
+            let others = unit_of.iter().map(|&unit| row_of[labels[unit as usize] as usize]);
+            out.extend(observed.iter().zip(others).map(|(own, other)| pair(own, other)));
+        });
     }
 }
+
+impl TakesStrata for Independence {}

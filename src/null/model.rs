@@ -1,6 +1,8 @@
 //! The open trait for null models.
 
-use crate::design::rearrangement::Rearrangement;
+use std::borrow::Borrow;
+
+use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
 use crate::random::stream::Stream;
 use crate::{error::Error, seal::Seal};
 
@@ -34,7 +36,7 @@ use crate::{error::Error, seal::Seal};
     message = "`{Self}` is not a null model for `{D}`",
     note = "`Permutation` takes `TwoSample::new(&a, &b)` or `Groups::new([&a, &b, &c])`",
     note = "for one sample or paired differences use `SignFlip`; for pairs, `PairSwap` or `Independence`",
-    note = "`SuccessRate` takes a `Count`, and `&CategoryRates` takes counts as `&[u64]`"
+    note = "`SuccessRate` takes a `Count`, and `&CategoryRates` takes a slice of integer counts"
 )]
 pub trait NullModel<D: ?Sized + ToOwned>: Sync {
     /// Overwrites `out` with one simulated data set, using only `rng` for randomness.
@@ -59,21 +61,49 @@ pub trait NullModel<D: ?Sized + ToOwned>: Sync {
 
     /// At most how many outcomes [`enumerate`](NullModel::enumerate) visits, saturating at
     /// `u64::MAX`. By default `None`: the outcomes cannot be listed.
-    fn outcome_count(&self, _observed: &D) -> Option<u64> {
-        None
+    fn outcome_count(&self, observed: &D) -> Option<u64> {
+        self.rearrangement(observed, &Keys::default()).ok()?.count()
     }
 
     /// Calls `visit` with each possible data set and a weight in proportion to its probability.
-    fn enumerate(&self, _observed: &D, _visit: &mut dyn FnMut(&D, f64)) {}
-
-    #[doc(hidden)]
-    fn rearrangement(&self, _observed: &D, _: Seal) -> Rearrangement<'_> {
-        Rearrangement::Opaque
+    fn enumerate(&self, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
+        let Ok(design) = self.rearrangement(observed, &Keys::default()) else { return };
+        let (mut labels, mut out) = (design.first_labels(), observed.to_owned());
+        while let Some(units) = design.units() {
+            self.arrange(observed, units, &labels, &mut out);
+            visit(out.borrow(), 1.0);
+            if !design.next_labels(&mut labels) {
+                return;
+            }
+        }
     }
 
-    /// The data with every row flipped, if that is what the model does to some of them.
     #[doc(hidden)]
-    fn all_flipped(&self, _observed: &D, _: Seal) -> Option<D::Owned> {
+    fn rearrangement(&self, _observed: &D, _: &Keys) -> Result<Rearrangement, Error> {
+        Ok(Rearrangement::Opaque)
+    }
+
+    /// Overwrites `out` with the arrangement that has these labels.
+    #[doc(hidden)]
+    fn arrange(&self, _observed: &D, _: &Units, _labels: &[u32], _out: &mut D::Owned) {}
+
+    /// The data with its samples' places traded, or every row flipped, if that means anything.
+    #[doc(hidden)]
+    fn mirrored(&self, _data: &D, _: Seal) -> Option<D::Owned> {
         None
     }
 }
+
+/// A null model that can move whole clusters.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot keep clusters whole",
+    note = "`cluster_by` works under `Permutation`, `PairSwap` and `SignFlip`"
+)]
+pub trait TakesClusters {}
+
+/// A null model that can stay within strata.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no use for strata",
+    note = "`stratify_by` works under `Permutation` and `Independence`"
+)]
+pub trait TakesStrata {}

@@ -1,12 +1,8 @@
 //! Rows, or whole clusters, that trade samples.
 
-use std::borrow::Cow;
-
-use super::model::NullModel;
+use super::model::{NullModel, TakesClusters, TakesStrata};
 use crate::data::kinds::Grouped;
-use crate::design::keys::Keys;
-use crate::design::rearrangement::{Partition, Rearrangement, next_order};
-use crate::numeric::scratch::with_buffer;
+use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
 use crate::random::{shuffle::shuffle, stream::Stream};
 use crate::{error::Error, seal::Seal};
 
@@ -51,116 +47,24 @@ impl<D: Grouped> NullModel<D> for Permutation {
         Error::require_rows(0, sizes.iter().sum(), 2)
     }
 
-    fn outcome_count(&self, observed: &D) -> Option<u64> {
-        Some(Partition::unrestricted(observed.sizes()).arrangements())
+    fn rearrangement(&self, observed: &D, keys: &Keys) -> Result<Rearrangement, Error> {
+        keys.partition(&observed.sizes()).map(Rearrangement::Partition)
     }
 
-    fn enumerate(&self, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
-        enumerate(&Partition::unrestricted(observed.sizes()), observed, visit);
-    }
-
-    fn rearrangement(&self, observed: &D, _: Seal) -> Rearrangement<'_> {
-        Rearrangement::Partition(Cow::Owned(Partition::unrestricted(observed.sizes())))
-    }
-}
-
-fn deal<D: Grouped>(partition: &Partition, labels: &[u32], observed: &D, out: &mut D) {
-    let groups = out.groups_mut();
-    groups.iter_mut().for_each(Vec::clear);
-    observed.groups().iter().flatten().enumerate().for_each(|(row, value)| {
-        groups[labels[partition.units.of_row(row)] as usize].push(value.clone());
-    });
-}
-
-fn enumerate<D: Grouped>(partition: &Partition, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
-    let (mut labels, mut out) = (Vec::from_iter(partition.sorted_labels()), observed.clone());
-    loop {
-        deal(partition, &labels, observed, &mut out);
-        visit(&out, 1.0);
-        if !partition.units.strata.iter().any(|units| next_order(&mut labels[units.clone()])) {
-            return;
-        }
-    }
-}
-
-/// [`Permutation`] within the strata, or of the clusters, of one data set.
-#[derive(Debug, Clone)]
-pub struct Restricted {
-    keys: Keys,
-    partition: Result<Partition, Error>,
-    labels: Vec<u32>,
-}
-
-/// A permutation null that can be restricted further.
-pub trait Permuting {
-    fn into_keys(self) -> Keys;
-}
-
-impl Permuting for Permutation {
-    fn into_keys(self) -> Keys {
-        Keys::default()
-    }
-}
-
-impl Permuting for Restricted {
-    fn into_keys(self) -> Keys {
-        self.keys
-    }
-}
-
-impl Restricted {
-    pub(crate) fn new(keys: Keys, sizes: &[usize]) -> Self {
-        let partition = keys.partition(sizes);
-        Restricted {
-            labels: partition.iter().flat_map(Partition::sorted_labels).collect(),
-            partition,
-            keys,
-        }
-    }
-}
-
-impl<D: Grouped> NullModel<D> for Restricted {
-    fn simulate(&self, observed: &D, rng: &mut Stream, out: &mut D) {
-        let Ok(partition) = &self.partition else { return };
-        with_buffer(|labels| {
-            labels.extend_from_slice(&self.labels);
-            partition
-                .units
-                .strata
-                .iter()
-                .for_each(|units| shuffle(rng, &mut labels[units.clone()]));
-            deal(partition, labels, observed, out);
+    fn arrange(&self, observed: &D, units: &Units, labels: &[u32], out: &mut D) {
+        let groups = out.groups_mut();
+        groups.iter_mut().for_each(Vec::clear);
+        observed.groups().iter().flatten().enumerate().for_each(|(row, value)| {
+            groups[labels[units.of_row(row)] as usize].push(value.clone());
         });
     }
 
-    fn name(&self) -> String {
-        let units = self.partition.as_ref().map(|partition| &partition.units);
-        let clusters =
-            if units.is_ok_and(|units| units.is_clustered()) { " of clusters" } else { "" };
-        let strata =
-            if units.is_ok_and(|units| units.strata.len() > 1) { " within strata" } else { "" };
-        format!("same distribution{clusters}{strata}")
-    }
-
-    fn check(&self, observed: &D) -> Result<(), Error> {
-        Permutation.check(observed)?;
-        match self.partition.as_ref().map_err(Error::clone)?.arrangements() {
-            1 => Err(Error::NothingToPermute),
-            _ => Ok(()),
-        }
-    }
-
-    fn outcome_count(&self, _: &D) -> Option<u64> {
-        self.partition.as_ref().ok().map(Partition::arrangements)
-    }
-
-    fn enumerate(&self, observed: &D, visit: &mut dyn FnMut(&D, f64)) {
-        self.partition.iter().for_each(|partition| enumerate(partition, observed, visit));
-    }
-
-    fn rearrangement(&self, _: &D, _: Seal) -> Rearrangement<'_> {
-        self.partition.as_ref().map_or(Rearrangement::Opaque, |partition| {
-            Rearrangement::Partition(Cow::Borrowed(partition))
-        })
+    fn mirrored(&self, data: &D, _: Seal) -> Option<D> {
+        let mut mirrored = data.clone();
+        mirrored.groups_mut().rotate_left(1);
+        Some(mirrored)
     }
 }
+
+impl TakesClusters for Permutation {}
+impl TakesStrata for Permutation {}

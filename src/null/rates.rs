@@ -4,11 +4,12 @@ use statrs::function::factorial::ln_factorial;
 
 use super::model::NullModel;
 use crate::beta_binomial::sample::draw_successes;
-use crate::data::count::Count;
+use crate::data::{count::Count, real::Real};
+use crate::design::keys::Keys;
 use crate::design::rearrangement::{Rearrangement, choose};
 use crate::random::pmf::{FOR_TAILS, Pmf};
 use crate::random::stream::Stream;
-use crate::{error::Error, print::Rounded, seal::Seal};
+use crate::{error::Error, print::Rounded};
 
 /// The null hypothesis that each trial of a [`Count`] succeeds with this probability.
 ///
@@ -53,12 +54,12 @@ impl NullModel<Count> for SuccessRate {
         }
     }
 
-    fn rearrangement(&self, observed: &Count, _: Seal) -> Rearrangement<'_> {
-        Rearrangement::Binomial { trials: observed.trials, rate: self.0 }
+    fn rearrangement(&self, observed: &Count, _: &Keys) -> Result<Rearrangement, Error> {
+        Ok(Rearrangement::Binomial { trials: observed.trials, rate: self.0 })
     }
 }
 
-/// The null hypothesis that counts by category, `&[u64]`, come from the given rates.
+/// The null hypothesis that counts by category, a slice of integers, come from the given rates.
 ///
 /// The p-value needs no large expected counts. Pass the rates by reference, to the test and to
 /// [`ChiSquared`](crate::ChiSquared).
@@ -117,53 +118,76 @@ impl CategoryRates {
     }
 
     /// The number of trials behind `counts`, if they fit these rates.
-    pub(crate) fn total(&self, counts: &[u64]) -> Result<u64, Error> {
+    pub(crate) fn total<T: Whole>(&self, counts: &[T]) -> Result<u64, Error> {
         Error::require_length("the number of counts", self.rates.len(), counts.len())?;
+        for count in counts {
+            Error::require(count.real() >= 0.0, "a count", count.real(), "at least 0")?;
+        }
         let total = total(counts);
         Error::require(total > 0, "the total of the counts", 0.0, "at least 1")?;
         Ok(Count::new(0, total)?.trials)
     }
 }
 
-fn total(counts: &[u64]) -> u64 {
-    counts.iter().copied().fold(0, u64::saturating_add)
+/// A count of any integer type.
+#[diagnostic::on_unimplemented(message = "counts by category must be integers, not `{Self}`")]
+pub trait Whole: Real + TryFrom<u64> + TryInto<u64> + Eq {}
+impl<T: Real + TryFrom<u64> + TryInto<u64> + Eq> Whole for T {}
+
+fn total<T: Whole>(counts: &[T]) -> u64 {
+    counts.iter().map(|&count| count.try_into().unwrap_or(u64::MAX)).fold(0, u64::saturating_add)
 }
 
-impl NullModel<[u64]> for &CategoryRates {
-    fn simulate(&self, observed: &[u64], rng: &mut Stream, out: &mut Vec<u64>) {
+/// Writes `counts` in the user's type, and tells whether that holds them.
+fn narrow<T: Whole>(counts: impl Iterator<Item = u64>, out: &mut Vec<T>) -> bool {
+    out.clear();
+    counts.map(T::try_from).all(|count| count.map(|count| out.push(count)).is_ok())
+}
+
+impl<T: Whole> NullModel<[T]> for &CategoryRates {
+    fn simulate(&self, observed: &[T], rng: &mut Stream, out: &mut Vec<T>) {
         let mut left = total(observed);
-        out.clear();
-        out.extend(self.conditional.iter().map(|&rate| {
+        let draw = |&rate: &f64| {
             let count = if rate < 1.0 { draw_successes(left, rate, rng) } else { left };
             left -= count;
             count
-        }));
+        };
+        // After `check`, a count is too large for its type less than once in 10^12.
+        if !narrow(self.conditional.iter().map(draw), out) {
+            observed.clone_into(out);
+        }
     }
 
     fn name(&self) -> String {
         "the given category rates".into()
     }
 
-    fn check(&self, observed: &[u64]) -> Result<(), Error> {
-        self.total(observed).map(drop)
+    fn check(&self, observed: &[T]) -> Result<(), Error> {
+        let (total, rate) =
+            (self.total(observed)? as f64, self.rates.iter().fold(0.0, |a: f64, &b| a.max(b)));
+        let reach = total.min(total * rate + 8.0 * (total * rate * (1.0 - rate)).sqrt() + 16.0);
+        let expected = "within the range of the counts' type (convert them to a wider one)";
+        Error::require(reach <= T::RANGE[1], "a simulated count", reach.ceil(), expected).map(drop)
     }
 
-    fn outcome_count(&self, observed: &[u64]) -> Option<u64> {
+    fn outcome_count(&self, observed: &[T]) -> Option<u64> {
         let dividers = self.rates.len() as u64 - 1;
         Some(choose(total(observed).saturating_add(dividers), dividers))
     }
 
-    fn enumerate(&self, observed: &[u64], visit: &mut dyn FnMut(&[u64], f64)) {
+    fn enumerate(&self, observed: &[T], visit: &mut dyn FnMut(&[T], f64)) {
         let trials = total(observed);
         let ln_rates: Vec<f64> = self.rates.iter().map(|rate| rate.ln()).collect();
-        let mut counts = vec![0; self.rates.len()];
+        let (mut counts, mut out) = (vec![0; self.rates.len()], Vec::new());
         counts[0] = trials;
         loop {
             let terms = counts
                 .iter()
                 .zip(&ln_rates)
                 .map(|(&k, ln_rate)| k as f64 * ln_rate - ln_factorial(k));
-            visit(&counts, (ln_factorial(trials) + terms.sum::<f64>()).exp());
+            if narrow(counts.iter().copied(), &mut out) {
+                visit(&out, (ln_factorial(trials) + terms.sum::<f64>()).exp());
+            }
             // Move one trial on from the first category that has any, and its others to the front.
             let Some(first) = counts[..counts.len() - 1].iter().position(|&count| count > 0) else {
                 return;

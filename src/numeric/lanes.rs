@@ -125,3 +125,22 @@ pub(crate) fn any<T>(rows: &[T], is_odd: impl Fn(&T) -> bool) -> bool {
     // Without an early exit the test is vectorized.
     rows.chunks(256).any(|tile| tile.iter().fold(false, |found, row| found | is_odd(row)))
 }
+
+/// The least and the greatest value. None may be NaN.
+#[inline]
+pub(crate) fn extremes_of(values: &[f64]) -> [f64; 2] {
+    let (whole, rest) = values.as_chunks::<8>();
+    let mut ends = [f64::INFINITY, f64::NEG_INFINITY];
+    if !whole.is_empty() {
+        vectorized!(simd => {
+            let [mut low, mut high] = [f64x8::splat(simd, ends[0]), f64x8::splat(simd, ends[1])];
+            for eight in whole {
+                let values = f64x8::load_array_ref(simd, eight);
+                (low, high) = (low.min(values), high.max(values));
+            }
+            ends = [low.reduce_min(), high.reduce_max()];
+        });
+    }
+    // Instruction sets disagree on which zero is the smaller.
+    rest.iter().fold(ends, |[min, max], &x| [min.min(x), max.max(x)]).map(|end| end + 0.0)
+}

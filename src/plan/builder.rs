@@ -7,10 +7,16 @@ use super::recipe::{ColumnPlan, OutputPlan, Recipe};
 use super::summary::{Measure, Summary};
 use super::{columns::Source, formula::Formula};
 use crate::data::real::Real;
-use crate::numeric::lanes::map_into;
+use crate::numeric::{lanes::map_into, scratch::with_buffer};
 
 /// Reads part of one column: `(data, sample, first row, out)`.
 type Reader<'e, D> = Box<dyn Fn(&D, usize, usize, &mut [f64]) + Sync + 'e>;
+
+enum Column<'e, D: ?Sized> {
+    Read(Reader<'e, D>),
+    /// One earlier column minus another.
+    Gap([usize; 2]),
+}
 
 /// Appends what the user's code returns for one sample: `(data, sample, out)`.
 type Routine<'e, D> = Box<dyn Fn(&D, usize, &mut Vec<f64>) + Sync + 'e>;
@@ -29,7 +35,7 @@ pub(crate) struct Request {
 pub struct Plan<'e, D: ?Sized> {
     pub(crate) recipe: Recipe<'e>,
     pub(crate) request: Request,
-    readers: Vec<Reader<'e, D>>,
+    readers: Vec<Column<'e, D>>,
     routines: Vec<Routine<'e, D>>,
     /// The number of rows in a sample.
     rows: fn(&D, usize) -> usize,
@@ -50,10 +56,27 @@ impl<'e, D: ?Sized> Plan<'e, D> {
         (self.recipe.samples, self.rows) = (samples, rows);
     }
 
-    pub(crate) fn add_column(&mut self, epsilon: f64, reader: Reader<'e, D>) -> usize {
-        self.readers.push(reader);
-        self.recipe.columns.push(ColumnPlan { epsilon, half: None });
+    pub(crate) fn add_column(&mut self, column: ColumnPlan, reader: Reader<'e, D>) -> usize {
+        self.readers.push(Column::Read(reader));
+        self.recipe.columns.push(column);
         self.readers.len() - 1
+    }
+
+    /// `value`, with a difference of two means of the same rows as the mean of their differences.
+    /// Its standard error then loses no digits when the two move together.
+    pub(crate) fn pair_up(&mut self, value: Formula<'e>) -> Formula<'e> {
+        let Some(&[(a, 1.0), (b, -1.0)]) = value.signed_measures().as_deref() else { return value };
+        let [a, b] = [a, b].map(|number| self.recipe.measures[number]);
+        let (true, Summary::Mean(x), Summary::Mean(y)) =
+            (a.sample == b.sample, a.summary, b.summary)
+        else {
+            return value;
+        };
+        let [first, second] = [x, y].map(|column| self.recipe.columns[column]);
+        let range = [first.range[0] - second.range[1], first.range[1] - second.range[0]];
+        self.recipe.columns.push(ColumnPlan { range, half: None, ..first });
+        self.readers.push(Column::Gap([x, y]));
+        self.recipe.measure(a.sample, Summary::Mean(self.readers.len() - 1))
     }
 
     pub(crate) fn add_output(&mut self, value: Formula<'e>) -> &mut OutputPlan<'e> {
@@ -87,10 +110,18 @@ impl<'e, D: ?Sized> Plan<'e, D> {
         let (first_column, first_routine, rows) =
             (self.readers.len(), self.routines.len(), self.rows);
         for (read, column) in inner.readers.into_iter().zip(&inner.recipe.columns) {
+            let read = match read {
+                Column::Read(read) => read,
+                Column::Gap(sides) => {
+                    self.readers.push(Column::Gap(sides.map(|side| first_column + side)));
+                    self.recipe.columns.push(*column);
+                    continue;
+                }
+            };
             let reader = move |data: &D, sample, start: usize, out: &mut [f64]| {
                 view(data, sample, start..start + out.len(), &mut |rows| read(rows, 0, 0, out));
             };
-            self.add_column(column.epsilon, Box::new(reader));
+            self.add_column(ColumnPlan { half: None, ..*column }, Box::new(reader));
         }
         for routine in inner.routines {
             self.routines.push(Box::new(move |data, sample, out| {
@@ -120,7 +151,7 @@ impl<'e, T> Plan<'e, [T]> {
         let reader = move |rows: &[T], _, start: usize, out: &mut [f64]| {
             map_into(&rows[start..], out, |row| value(row).real());
         };
-        self.add_column(X::EPSILON, Box::new(reader))
+        self.add_column(ColumnPlan::of::<X>(), Box::new(reader))
     }
 }
 
@@ -130,7 +161,15 @@ impl<D: ?Sized> Source for (&Plan<'_, D>, &D) {
     }
 
     fn read(&self, column: usize, sample: usize, start: usize, out: &mut [f64]) {
-        self.0.readers[column](self.1, sample, start, out);
+        match self.0.readers[column] {
+            Column::Read(ref read) => read(self.1, sample, start, out),
+            Column::Gap([x, y]) => with_buffer(|ys| {
+                ys.resize(out.len(), 0.0);
+                self.read(x, sample, start, out);
+                self.read(y, sample, start, ys);
+                out.iter_mut().zip(ys).for_each(|(x, y)| *x -= *y);
+            }),
+        }
     }
 
     #[inline]

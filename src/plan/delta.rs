@@ -9,9 +9,7 @@ use crate::numeric::moments::safe_scale;
 impl<'e> Recipe<'e> {
     /// The standard error of `value`, whose measures must all be means. Samples are independent.
     pub fn standard_error(&mut self, value: &Formula<'e>) -> Formula<'e> {
-        let mut numbers = value.measures();
-        numbers.sort_unstable();
-        numbers.dedup();
+        let (value, numbers) = value.on_own_measures();
         let means = Vec::from_iter(numbers.iter().map(|&number| {
             (self.measures[number].sample, self.measures[number].summary.columns()[0])
         }));
@@ -29,8 +27,6 @@ impl<'e> Recipe<'e> {
             .chain(correlations)
             .map(|(sample, summary)| self.measure(sample, summary))
             .collect();
-        let value =
-            value.substitute(&|number| Formula::Measure(numbers.partition_point(|&n| n < number)));
         let signs = value.signed_measures();
         if signs.is_none() {
             arguments.extend(numbers.into_iter().map(Formula::Measure));

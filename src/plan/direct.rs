@@ -6,6 +6,7 @@ use std::borrow::Borrow;
 use super::summary::{Measure, Summary};
 use super::values::{Inexact, Series};
 use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe};
+use crate::engine::progress::Ticker;
 use crate::error::Error;
 
 /// Collects the measures of one data set after another.
@@ -52,12 +53,14 @@ impl<'a> Recorder<'a> {
         plan: &Plan<D>,
         data: &D,
         len: usize,
+        ticker: &mut Ticker,
         mut refill: impl FnMut(usize, &mut D::Owned),
     ) -> Result<Vec<Series<'static>>, Error> {
         let mut out = data.to_owned();
         for number in 0..len {
             refill(number, &mut out);
             self.record(&(plan, out.borrow()))?;
+            ticker.tick()?;
         }
         Ok(self.finish())
     }

@@ -9,6 +9,8 @@ use crate::numeric::lanes::{zip, zip_into};
 
 pub(crate) const FEW_ROUNDINGS: f64 = 4.0 * f64::EPSILON;
 
+const MOST_NUDGES: usize = 97;
+
 /// The most that a function's own arithmetic adds to the error of its value.
 #[derive(Clone, Copy)]
 pub(crate) struct Rounding {
@@ -98,6 +100,15 @@ impl<'e> Formula<'e> {
                 Formula::Apply(Call { arguments, function: call.function.clone(), ..*call })
             }
         }
+    }
+
+    /// The same formula on a list of only the measures that it reads, and their numbers in the plan.
+    pub fn on_own_measures(&self) -> (Self, Vec<usize>) {
+        let mut numbers = self.measures();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let own = |number| Formula::Measure(numbers.partition_point(|&n| n < number));
+        (self.substitute(&own), numbers)
     }
 
     pub fn measures(&self) -> Vec<usize> {
@@ -194,12 +205,15 @@ impl<'e> Formula<'e> {
                 };
                 let value = at(&point);
                 let mut error = rounding.relative * value.abs() + rounding.absolute;
-                for (k, argument) in arguments.iter().enumerate() {
-                    point[k] += argument.error;
+                // Many arguments are nudged in a few bunches, so that the time stays linear.
+                let bunches = arguments.len().min(MOST_NUDGES);
+                for bunch in 0..bunches {
+                    let own = || (bunch..arguments.len()).step_by(bunches);
+                    own().for_each(|k| point[k] += arguments[k].error);
                     // A nudge may leave the function's domain, which says nothing of rounding.
                     error +=
                         Some((at(&point) - value).abs()).filter(|e| e.is_finite()).unwrap_or(0.0);
-                    point[k] = argument.value();
+                    own().for_each(|k| point[k] = arguments[k].value());
                 }
                 Inexact { offset: 0.0, deviation: value, error }
             }

@@ -8,6 +8,7 @@ pub(crate) mod columns;
 pub(crate) mod delta;
 pub(crate) mod direct;
 pub(crate) mod formula;
+pub(crate) mod probes;
 pub(crate) mod recipe;
 pub(crate) mod summary;
 pub(crate) mod values;

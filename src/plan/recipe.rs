@@ -3,6 +3,7 @@
 use super::summary::{Measure, Summary};
 use super::{formula::Formula, values::Inexact};
 use crate::alternative::Alternative;
+use crate::data::real::Real;
 
 /// No effect is 0 standard errors from nothing, even when the standard error is 0 too.
 #[inline]
@@ -17,6 +18,14 @@ pub(crate) struct ColumnPlan {
     pub epsilon: f64,
     /// Which half of a pair it reads, if the rows are pairs and it reads only one.
     pub half: Option<usize>,
+    /// The least and the greatest value of its type.
+    pub range: [f64; 2],
+}
+
+impl ColumnPlan {
+    pub fn of<X: Real>() -> Self {
+        ColumnPlan { epsilon: X::EPSILON, half: None, range: X::RANGE }
+    }
 }
 
 /// One value that a statistic returns.
@@ -30,25 +39,62 @@ pub(crate) struct OutputPlan<'e> {
     pub tail: Alternative,
     /// Whether it divides by a spread, so that an infinite observed value makes sense.
     pub may_be_infinite: bool,
+    /// A spread that the value is in proportion to. An unseen row moves the value through that.
+    pub spread: Option<Formula<'e>>,
+    /// Its least value, as long as no column that it divides by is negative.
+    pub least: f64,
+    /// Its value when nothing differs. A studentized statistic measures from here.
+    pub no_effect: f64,
+    /// Whether it compares two halves of the same rows.
+    pub is_paired: bool,
+    /// Whether it measures a departure from no effect, in any direction. Resampling only adds to that.
+    pub is_distance: bool,
+    /// Whether it is Welch's F, which holds its standard errors within it.
+    pub is_welch: bool,
+    /// Whether the user wrote its formula, which may then hide a division.
+    pub is_custom: bool,
 }
 
 impl<'e> OutputPlan<'e> {
     pub fn new(value: Formula<'e>) -> Self {
         let tail = Alternative::TwoSided;
-        OutputPlan { value, denominator: None, standard_error: None, tail, may_be_infinite: false }
+        OutputPlan {
+            value,
+            denominator: None,
+            standard_error: None,
+            tail,
+            may_be_infinite: false,
+            spread: None,
+            least: f64::NEG_INFINITY,
+            no_effect: 0.0,
+            is_paired: false,
+            is_distance: false,
+            is_welch: false,
+            is_custom: false,
+        }
     }
 
     /// The formula of what `estimate` returns.
     pub fn statistic(&self) -> Formula<'e> {
         let Some(error) = self.standard_error.clone() else { return self.value.clone() };
-        Formula::apply([self.value.clone(), error], |[value, error]| studentize(value, error))
+        let origin = self.no_effect;
+        Formula::apply([self.value.clone(), error], move |[value, error]| {
+            studentize(value - origin, error)
+        })
     }
 
     /// The same output, with each measure replaced by a formula.
     pub fn substitute(&self, replace: &dyn Fn(usize) -> Formula<'e>) -> Self {
-        let [denominator, standard_error] = [&self.denominator, &self.standard_error]
-            .map(|formula| formula.as_ref().map(|formula| formula.substitute(replace)));
-        OutputPlan { value: self.value.substitute(replace), denominator, standard_error, ..*self }
+        let [denominator, standard_error, spread] =
+            [&self.denominator, &self.standard_error, &self.spread]
+                .map(|formula| formula.as_ref().map(|formula| formula.substitute(replace)));
+        OutputPlan {
+            value: self.value.substitute(replace),
+            denominator,
+            standard_error,
+            spread,
+            ..*self
+        }
     }
 }
 
@@ -71,6 +117,11 @@ impl<'e> Recipe<'e> {
         !self.measures.iter().any(|measure| measure.summary.is_opaque())
     }
 
+    /// Whether a formula reads a value of the user's code.
+    pub fn is_opaque(&self, formula: &Formula) -> bool {
+        formula.measures().iter().any(|&number| self.measures[number].summary.is_opaque())
+    }
+
     /// Whether the only output is the mean of a column.
     pub fn is_lone_mean(&self) -> bool {
         matches!(
@@ -85,7 +136,6 @@ impl<'e> Recipe<'e> {
     /// `formula` on the observed measures, and its tolerance for ties where that can be traced.
     pub fn trace(&self, formula: &Formula, observed: &[Inexact]) -> (f64, Option<f64>) {
         let traced = formula.propagate(observed).joined();
-        let is_opaque = formula.measures().iter().any(|&m| self.measures[m].summary.is_opaque());
-        (traced.value(), (!is_opaque).then_some(traced.error))
+        (traced.value(), (!self.is_opaque(formula)).then_some(traced.error))
     }
 }

@@ -28,6 +28,7 @@ pub(crate) enum Purpose {
     Resamples,
     Jackknife,
     Studies,
+    Probes,
 }
 
 impl Stream {

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f64x8, prelude::*};
-
-use crate::numeric::{lanes::vectorized, moments::safe_scale, tiles::probes};
+use crate::numeric::{lanes::extremes_of, moments::safe_scale, tiles::probes};
 use crate::plan::columns::{Columns, map_parts};
 
 /// Binary fractions down to this one were more likely meant than left by rounding.
@@ -31,28 +29,13 @@ pub(crate) fn extremes(
     column: usize,
     rows: Range<usize>,
 ) -> [f64; 2] {
-    let parts = map_parts(rows, |part| extremes_of_part(data, column, part));
-    parts.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], |all, [min, max]| {
-        [all[0].min(min), all[1].max(max)]
-    })
-}
-
-fn extremes_of_part(data: &(impl Columns + ?Sized), column: usize, rows: Range<usize>) -> [f64; 2] {
-    let [mut min, mut max] = [f64::INFINITY, f64::NEG_INFINITY];
-    data.for_each_tile(column, rows, |_, tile| {
-        let (whole, rest) = tile.as_chunks::<8>();
-        vectorized!(simd => {
-            let [mut low, mut high] = [f64x8::splat(simd, min), f64x8::splat(simd, max)];
-            for eight in whole {
-                let values = f64x8::load_array_ref(simd, eight);
-                (low, high) = (low.min(values), high.max(values));
-            }
-            (min, max) = (low.reduce_min(), high.reduce_max());
-        });
-        rest.iter().for_each(|&x| (min, max) = (min.min(x), max.max(x)));
-    });
-    // Instruction sets disagree on which zero is the smaller.
-    [min + 0.0, max + 0.0]
+    let widen = |[low, high]: [f64; 2], [min, max]: [f64; 2]| [low.min(min), high.max(max)];
+    let of_part = |part| {
+        let mut all = extremes_of(&[]);
+        data.for_each_tile(column, part, |_, tile| all = widen(all, extremes_of(tile)));
+        all
+    };
+    map_parts(rows, of_part).into_iter().fold(extremes_of(&[]), widen)
 }
 
 fn upper_median(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -106,6 +89,17 @@ impl Profile {
 
     pub fn of_slice(values: &[f64], epsilon: f64) -> Self {
         Profile::new(values, 0, values.len(), epsilon)
+    }
+
+    /// Whether the column is, as far as was probed, all 0 and 1.
+    pub fn is_zero_or_one(&self) -> bool {
+        self.whole && [self.min, self.max].iter().all(|&end| end == 0.0 || end == 1.0)
+    }
+
+    /// How many typical distances the farthest value lies from the centre, or 0 if none is known.
+    pub fn reach_in_spreads(&self) -> f64 {
+        let reach = (self.max - self.centre).max(self.centre - self.min);
+        if self.spread > 0.0 { reach / self.spread } else { 0.0 }
     }
 
     /// How far a value of about this size may be from what it is on paper.

@@ -1,12 +1,19 @@
 //! How near two values of a statistic must be to count as equal on paper.
 
-use crate::numeric::order::quantile;
+use crate::error::Error;
+use crate::numeric::{lanes::any, order::quantile};
+use crate::plan::{formula::Formula, values::Inexact};
 
 /// The share of the spread within which values of a closure tie.
 const CLOSURE_SHARE: f64 = 1e-9;
 
 /// `rounding` is the error that a built-in statistic traces from the data; a closure has none.
-pub(crate) fn tie_tolerance(values: &[f64], weights: Option<&[f64]>, rounding: Option<f64>) -> f64 {
+pub(crate) fn tie_tolerance(
+    observed: f64,
+    values: &[f64],
+    weights: Option<&[f64]>,
+    rounding: Option<f64>,
+) -> f64 {
     let mut some = typical_values(values, weights);
     if some.is_empty() {
         return 0.0;
@@ -25,7 +32,16 @@ pub(crate) fn tie_tolerance(values: &[f64], weights: Option<&[f64]>, rounding: O
                 finite.clone().fold(f64::MIN, f64::max) - finite.clone().fold(f64::MAX, f64::min)
             };
             let spread = if spread > last_digits { spread } else { range().min(f64::MAX) };
-            (CLOSURE_SHARE * spread).max(last_digits)
+            let by_spread = (CLOSURE_SHARE * spread).max(last_digits);
+            // A few huge values must not make all the small ones tie, so the tolerance is also small
+            // beside the observed value. That cannot hold for a sum that cancels to 0 on paper.
+            let has_other_sign = || any(values, |value| value * observed.signum() <= 0.0);
+            let may_be_zero = observed.abs() <= 0.1 * by_spread && has_other_sign();
+            if may_be_zero || observed == 0.0 {
+                by_spread
+            } else {
+                by_spread.min(1e-7 * observed.abs())
+            }
         }
     }
 }
@@ -46,4 +62,21 @@ pub(crate) fn typical_values(values: &[f64], weights: Option<&[f64]>) -> Vec<f64
     }
     some.retain(|value| value.is_finite());
     some
+}
+
+/// Refuses a user's function of means whose own arithmetic cancels so badly that rounding the means
+/// moves it by a visible part of its spread. `values` are its replicates.
+pub(crate) fn require_precision(
+    formula: &Formula,
+    observed: &[Inexact],
+    values: &[f64],
+) -> Result<(), Error> {
+    let (formula, numbers) = formula.on_own_measures();
+    let exact: Vec<_> =
+        numbers.iter().map(|&number| Inexact { error: 0.0, ..observed[number] }).collect();
+    let (traced, mut some) = (formula.propagate(&exact), typical_values(values, None));
+    let spread = quantile(&mut some, 0.75) - quantile(&mut some, 0.25);
+    let is_lost =
+        spread > 0.0 && traced.error > 0.01 * spread && traced.error > 1e-6 * traced.value().abs();
+    if is_lost { Err(Error::PrecisionLost) } else { Ok(()) }
 }

@@ -1,16 +1,20 @@
 //! Differences among several means.
 
-use super::moments::{Mean, StdDev};
-use super::numbers::check_numbers;
+use super::{numbers::require_numbers, of::Of, studentized::HasStandardError};
 use crate::data::{groups::Groups, real::Real};
 use crate::estimator::traits::Estimator;
-use crate::numeric::{lanes::map_into, scratch::with_buffer};
+use crate::numeric::moments::{mean_from, std_dev_of};
+use crate::numeric::{lanes::map_into, tiles::numbers};
+use crate::plan::builder::Plan;
 use crate::plan::formula::{Formula, Rounding};
+use crate::plan::recipe::{ColumnPlan, studentize};
 use crate::plan::summary::{Spread, Summary};
-use crate::plan::{builder::Plan, recipe::studentize};
 use crate::{alternative::Alternative, error::Error};
 
 /// The F statistic of one-way analysis of variance, on [`Groups`]. Its tail is the upper one.
+///
+/// It assumes equal spreads. [`Studentized(FStatistic)`](crate::Studentized) is Welch's F, which
+/// tests for equal means whatever the spreads. For records, write `Of(FStatistic, ..)`.
 ///
 /// On [`Groups::ranks`] a permutation test of it is the Kruskal-Wallis test.
 ///
@@ -64,18 +68,17 @@ impl Squares {
         }
     }
 
-    fn of<T: Real>(groups: &Groups<T>) -> Self {
-        let origin = groups.iter().next().map_or(0.0, |first| Mean.estimate(first));
-        with_buffer(|summaries| {
-            for rows in groups.iter() {
-                summaries.extend([
-                    rows.len() as f64,
-                    Mean.estimate(rows) - origin,
-                    StdDev.estimate(rows),
-                ]);
-            }
-            Squares::new(summaries)
-        })
+    fn of<T, X: Real>(groups: &Groups<T>, pick: impl Fn(&T) -> X) -> Self {
+        let column = |rows| numbers(rows, |row| pick(row).real());
+        let origin = groups.iter().next().map_or(0.0, |first| mean_from(&column(first), 0.0));
+        let summary = |rows| {
+            [
+                column(rows).len as f64,
+                mean_from(&column(rows), 0.0) - origin,
+                std_dev_of(&column(rows)),
+            ]
+        };
+        Squares::new(Vec::from_iter(groups.iter().map(summary)).as_flattened())
     }
 
     /// The squares of the same rows in other groups, from the size and mean of each.
@@ -89,50 +92,100 @@ impl Squares {
     }
 }
 
-impl<T: Real> Estimator<Groups<T>> for FStatistic {
-    type Output = f64;
-
-    fn estimate(&self, groups: &Groups<T>) -> f64 {
-        Squares::of(groups).ratio()
-    }
-
-    fn check(&self, groups: &Groups<T>) -> Result<(), Error> {
-        let count = groups.iter().len();
-        Error::require(count >= 2, "the number of groups", count as f64, "at least 2")?;
-        for (sample, rows) in groups.iter().enumerate() {
-            check_numbers(rows, 1).map_err(|error| error.in_sample(sample))?;
-        }
-        Error::require_rows(0, groups.iter().map(<[T]>::len).max().unwrap_or(0), 2)
-    }
-
-    fn alternative(&self) -> Alternative {
-        Alternative::Greater
-    }
-
-    fn plan<'e>(&'e self, groups: &Groups<T>, plan: &mut Plan<'e, Groups<T>>) {
-        plan.has_samples(groups.0.len(), |groups, sample| groups.0[sample].len());
-        let read = |groups: &Groups<T>, sample: usize, start: usize, out: &mut [f64]| {
-            map_into(&groups.0[sample][start..], out, |x: &T| x.real());
+/// Welch's F, from each group's size, its mean, and the standard error of that mean.
+fn welch(summaries: &[f64]) -> f64 {
+    let (groups, _) = summaries.as_chunks::<3>();
+    let (count, largest) =
+        (groups.len() as f64, groups.iter().fold(0.0, |most: f64, g| most.max(g[2])));
+    if largest == 0.0 {
+        return if groups.iter().all(|group| group[1] == groups[0][1]) {
+            0.0
+        } else {
+            f64::INFINITY
         };
-        let x = plan.add_column(T::EPSILON, Box::new(read));
-        // Permuting keeps the total of the squares, so means suffice unless subtraction loses digits.
-        let observed = plan.request.is_permuted.then(|| Squares::of(groups));
-        let observed = observed.filter(|all| all.within > 1e-3 * (all.between + all.within));
-
-        let (origin, mut arguments) = (plan.recipe.measure(0, Summary::Mean(x)), Vec::new());
-        for group in 0..groups.0.len() {
-            let mut measure = |summary| plan.recipe.measure(group, summary);
-            arguments.extend([measure(Summary::Size), measure(Summary::Mean(x)) - origin.clone()]);
-            arguments
-                .extend(observed.is_none().then(|| measure(Summary::Spread(x, Spread::StdDev))));
-        }
-        let rounding = Rounding::relative(if observed.is_some() { 1e-11 } else { 1e-14 });
-        let mut value = Formula::apply_many(arguments, 1, rounding, move |all, out| {
-            out[0] = observed
-                .map_or_else(|| Squares::new(all), |observed| observed.permuted(all))
-                .ratio();
-        });
-        let output = plan.add_output(value.remove(0));
-        (output.tail, output.may_be_infinite) = (Alternative::Greater, true);
     }
+    // A group with no spread has a known mean, which the limit of a huge weight gives.
+    let weight = |group: &[f64; 3]| (largest / group[2]).min(1e7).powi(2);
+    let total: f64 = groups.iter().map(weight).sum();
+    let grand = groups.iter().map(|group| weight(group) / total * group[1]).sum::<f64>();
+    let between: f64 = groups.iter().map(|g| weight(g) * ((g[1] - grand) / largest).powi(2)).sum();
+    let doubt: f64 = groups.iter().map(|g| (1.0 - weight(g) / total).powi(2) / (g[0] - 1.0)).sum();
+    between / (count - 1.0) / (1.0 + 2.0 * (count - 2.0) / (count * count - 1.0) * doubt)
 }
+
+fn check_groups<T, X: Real>(groups: &Groups<T>, pick: impl Fn(&T) -> X) -> Result<(), Error> {
+    Error::require(groups.len() >= 2, "the number of groups", groups.len() as f64, "at least 2")?;
+    for (sample, rows) in groups.iter().enumerate() {
+        Error::require_rows(sample, rows.len(), 1)?;
+        require_numbers(rows, &pick).map_err(|error| error.in_sample(sample))?;
+    }
+    Error::require_rows(0, groups.iter().map(<[T]>::len).max().unwrap_or(0), 2)
+}
+
+fn plan_groups<'e, T, X: Real>(
+    groups: &Groups<T>,
+    plan: &mut Plan<'e, Groups<T>>,
+    pick: impl Fn(&T) -> X + Sync + 'e,
+) {
+    let is_welch = plan.request.wants_standard_error;
+    // Permuting keeps the total of the squares, so means suffice unless subtraction loses digits.
+    let observed = (plan.request.is_permuted && !is_welch).then(|| Squares::of(groups, &pick));
+    let observed = observed.filter(|all| all.within > 1e-3 * (all.between + all.within));
+    plan.has_samples(groups.len(), |groups, sample| groups.0[sample].len());
+    let read = move |groups: &Groups<T>, sample: usize, start: usize, out: &mut [f64]| {
+        map_into(&groups.0[sample][start..], out, |row| pick(row).real());
+    };
+    let x = plan.add_column(ColumnPlan::of::<X>(), Box::new(read));
+
+    let spread = Summary::Spread(x, if is_welch { Spread::ErrorOfMean } else { Spread::StdDev });
+    let (origin, mut arguments) = (plan.recipe.measure(0, Summary::Mean(x)), Vec::new());
+    for group in 0..groups.len() {
+        let mut measure = |summary| plan.recipe.measure(group, summary);
+        arguments.extend([measure(Summary::Size), measure(Summary::Mean(x)) - origin.clone()]);
+        arguments.extend(observed.is_none().then(|| measure(spread)));
+    }
+    let rounding = Rounding::relative(if observed.is_some() || is_welch { 1e-11 } else { 1e-14 });
+    let mut value = Formula::apply_many(arguments, 1, rounding, move |all, out| {
+        out[0] = match observed {
+            Some(observed) => observed.permuted(all).ratio(),
+            None if is_welch => welch(all),
+            None => Squares::new(all).ratio(),
+        };
+    });
+    let output = plan.add_output(value.remove(0));
+    (output.tail, output.may_be_infinite, output.least) = (Alternative::Greater, true, 0.0);
+    (output.is_distance, output.is_welch) = (true, is_welch);
+}
+
+macro_rules! f_statistic {
+    ([$($generics:tt)*] $name:ty, |$this:ident| $pick:expr) => {
+        impl<$($generics)*> Estimator<Groups<T>> for $name {
+            type Output = f64;
+
+            fn estimate(&self, groups: &Groups<T>) -> f64 {
+                let $this = self;
+                Squares::of(groups, $pick).ratio()
+            }
+
+            fn check(&self, groups: &Groups<T>) -> Result<(), Error> {
+                let $this = self;
+                check_groups(groups, $pick)
+            }
+
+            fn alternative(&self) -> Alternative {
+                Alternative::Greater
+            }
+
+            fn plan<'e>(&'e self, groups: &Groups<T>, plan: &mut Plan<'e, Groups<T>>) {
+                let $this = self;
+                plan_groups(groups, plan, $pick);
+            }
+        }
+
+        impl<$($generics)*> HasStandardError<Groups<T>> for $name {
+            const TAIL: Alternative = Alternative::Greater;
+        }
+    };
+}
+f_statistic!([T: Real] FStatistic, |_f| |&x: &T| x);
+f_statistic!([T, X: Real, F: Fn(&T) -> X + Sync] Of<FStatistic, F>, |of| &of.1);

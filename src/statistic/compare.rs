@@ -3,7 +3,7 @@
 use std::ops::{Div, Sub};
 
 use super::of::{on_picked, plan_picked};
-use super::studentized::HasStandardError;
+use super::studentized::{HasStandardError, OfMeans};
 use crate::data::two_sample::TwoSample;
 use crate::error::Error;
 use crate::estimator::{output::Values, traits::Estimator};
@@ -21,7 +21,7 @@ pub struct Difference<E>(pub E);
 #[derive(Debug, Clone, Copy)]
 pub struct Ratio<E>(pub E);
 
-/// The relative change from `b` to `a`: `a / b - 1`.
+/// The relative change from `b` to `a`: `(a - b) / |b|`. A rise is positive, even from below 0.
 #[derive(Debug, Clone, Copy)]
 pub struct Lift<E>(pub E);
 
@@ -88,11 +88,11 @@ enum Comparison {
 impl Comparison {
     /// The comparison of `a` with `b`, written once for numbers and for formulas.
     #[inline]
-    fn of<V: Clone + Sub<Output = V> + Div<Output = V>>(self, a: V, b: V) -> V {
+    fn of<V: Clone + Sub<Output = V> + Div<Output = V>>(self, a: V, b: V, size: fn(V) -> V) -> V {
         match self {
             Comparison::Difference => a - b,
             Comparison::Ratio => a / b,
-            Comparison::Lift => (a - b.clone()) / b,
+            Comparison::Lift => (a - b.clone()) / size(b),
         }
     }
 
@@ -101,17 +101,41 @@ impl Comparison {
         a: &OutputPlan<'e>,
         b: &OutputPlan<'e>,
         request: Request,
+        is_paired: bool,
     ) -> OutputPlan<'e> {
-        // Standard errors that the user supplied for two independent samples.
-        if let (true, Some(first), Some(second)) =
-            (request.wants_standard_error, &a.standard_error, &b.standard_error)
-        {
-            let error = Formula::apply([first.clone(), second.clone()], |[a, b]| a.hypot(b));
-            let value = self.of(a.value.clone(), b.value.clone());
-            return OutputPlan { standard_error: Some(error), ..OutputPlan::new(value) };
+        // Standard errors that the user supplied for each side.
+        let errors = a
+            .standard_error
+            .clone()
+            .zip(b.standard_error.clone())
+            .filter(|_| request.wants_standard_error);
+        let [first, second] =
+            [a, b].map(|side| if errors.is_some() { side.value.clone() } else { side.statistic() });
+        let standard_error = errors.map(|(own, other)| {
+            Formula::apply(
+                [first.clone(), second.clone(), own, other],
+                move |[a, b, own, other]| match self {
+                    Comparison::Difference => own.hypot(other),
+                    _ => own.hypot(other * a / b) / b.abs(),
+                },
+            )
+        });
+        let (denominator, least) = match self {
+            Comparison::Difference => (None, f64::NEG_INFINITY),
+            Comparison::Ratio => (Some(second.clone()), 0.0),
+            Comparison::Lift => (Some(second.clone()), -1.0),
+        };
+        let value = self.of(first, second, |b| Formula::apply([b], |[b]| b.abs()));
+        let no_effect = self.of(1.0, 1.0, f64::abs);
+        OutputPlan {
+            denominator,
+            standard_error,
+            least,
+            no_effect,
+            is_paired,
+            is_custom: a.is_custom,
+            ..OutputPlan::new(value)
         }
-        let denominator = (!matches!(self, Comparison::Difference)).then(|| b.statistic());
-        OutputPlan { denominator, ..OutputPlan::new(self.of(a.statistic(), b.statistic())) }
     }
 }
 
@@ -126,7 +150,7 @@ macro_rules! comparisons {
                 let [mut a, b] = [0, 1].map(|side| data.on_side(side, |rows| self.0.estimate(rows)));
                 // A value with no partner, from a closure whose length varies, is undefined.
                 let partners = b.values().iter().copied().chain(std::iter::repeat(f64::NAN));
-                a.values_mut().iter_mut().zip(partners).for_each(|(a, b)| *a = Comparison::$name.of(*a, b));
+                a.values_mut().iter_mut().zip(partners).for_each(|(a, b)| *a = Comparison::$name.of(*a, b, f64::abs));
                 a
             }
 
@@ -138,12 +162,15 @@ macro_rules! comparisons {
             fn plan<'e>(&'e self, _: &D, plan: &mut Plan<'e, D>) {
                 let SideOutputs(sides) = D::plan_sides(plan, &self.0);
                 for (a, b) in sides[0].iter().zip(&sides[1]) {
-                    plan.recipe.outputs.push(Comparison::$name.output(a, b, plan.request));
+                    let is_paired = plan.recipe.samples == 1;
+                    plan.recipe.outputs.push(Comparison::$name.output(a, b, plan.request, is_paired));
                 }
             }
         }
+
+        impl<T, E: HasStandardError<[T]>> HasStandardError<TwoSample<T>> for $name<E> {}
+        impl<T: Clone + 'static, E: OfMeans<[T]>> HasStandardError<[(T, T)]> for $name<E> {}
+        impl<T: Clone + 'static, E: OfMeans<[T]>> OfMeans<[(T, T)]> for $name<E> {}
     )*};
 }
 comparisons!(Difference, Ratio, Lift);
-
-impl<T, E: HasStandardError<[T]>> HasStandardError<TwoSample<T>> for Difference<E> {}

@@ -2,8 +2,8 @@
 
 use crate::data::count::Count;
 use crate::estimator::traits::{Estimator, TestStatistic};
-use crate::null::rates::CategoryRates;
-use crate::plan::{builder::Plan, summary::Summary};
+use crate::null::rates::{CategoryRates, Whole};
+use crate::plan::{builder::Plan, recipe::ColumnPlan, summary::Summary};
 use crate::{alternative::Alternative, error::Error};
 
 /// The number of successes in a [`Count`].
@@ -24,7 +24,7 @@ impl Estimator<Count> for Successes {
     fn plan<'e>(&'e self, _: &Count, plan: &mut Plan<'e, Count>) {
         plan.has_samples(1, |_, _| 1);
         let read = |count: &Count, _, _, out: &mut [f64]| out.fill(count.successes as f64);
-        let column = plan.add_column(f64::EPSILON, Box::new(read));
+        let column = plan.add_column(ColumnPlan::of::<u64>(), Box::new(read));
         let value = plan.recipe.measure(0, Summary::Mean(column));
         plan.add_output(value);
     }
@@ -35,19 +35,19 @@ impl Estimator<Count> for Successes {
 #[derive(Debug, Clone, Copy)]
 pub struct ChiSquared<'a>(pub &'a CategoryRates);
 
-impl TestStatistic<[u64]> for ChiSquared<'_> {
+impl<T: Whole> TestStatistic<[T]> for ChiSquared<'_> {
     type Output = f64;
 
-    fn evaluate(&self, counts: &[u64]) -> f64 {
-        let total: f64 = counts.iter().map(|&count| count as f64).sum();
-        let distance = |(&count, rate): (&u64, &f64)| {
+    fn evaluate(&self, counts: &[T]) -> f64 {
+        let total: f64 = counts.iter().map(|count| count.real()).sum();
+        let distance = |(&count, rate): (&T, &f64)| {
             let expected = total * rate;
-            (count as f64 - expected).powi(2) / expected
+            (count.real() - expected).powi(2) / expected
         };
         counts.iter().zip(self.0.rates()).map(distance).sum()
     }
 
-    fn validate(&self, counts: &[u64]) -> Result<(), Error> {
+    fn validate(&self, counts: &[T]) -> Result<(), Error> {
         self.0.total(counts).map(drop)
     }
 

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::studentized::HasStandardError;
+use super::studentized::{HasStandardError, OfMeans};
 use crate::data::real::{Real, require_finite, require_resolved};
 use crate::error::Error;
 use crate::estimator::output::Output;
@@ -85,8 +85,9 @@ where
                 },
             ),
         };
-        values.into_iter().for_each(|value| _ = plan.add_output(value));
+        values.into_iter().for_each(|value| plan.add_output(value).is_custom = true);
     }
 }
 
 impl<T, F, G> HasStandardError<[T]> for FromMeans<F, G> where Self: Estimator<[T], Output = f64> {}
+impl<T, F, G> OfMeans<[T]> for FromMeans<F, G> where Self: Estimator<[T], Output = f64> {}

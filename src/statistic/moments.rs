@@ -1,7 +1,7 @@
 //! Statistics made of means and squares.
 
 use super::numbers::{as_numbers, check_numbers, require_numbers, summary_statistic};
-use super::studentized::HasStandardError;
+use super::studentized::{HasStandardError, OfMeans};
 use crate::data::real::Real;
 use crate::error::Error;
 use crate::estimator::traits::Estimator;
@@ -16,6 +16,7 @@ pub struct Mean;
 summary_statistic!(Mean, |_mean, x| Summary::Mean(x), |rows| check_numbers(rows, 1));
 
 impl<T: Real> HasStandardError<[T]> for Mean {}
+impl<T: Real> OfMeans<[T]> for Mean {}
 
 /// The sample standard deviation, with n - 1 in the denominator.
 #[derive(Debug, Clone, Copy)]
@@ -52,8 +53,8 @@ impl<T: Real> Estimator<[T]> for CoefficientOfVariation {
         let x = plan.column(|&x| x);
         let summaries = [Summary::Spread(x, Spread::StdDev), Summary::Mean(x)];
         let [sd, mean] = summaries.map(|summary| plan.recipe.measure(0, summary));
-        let output = plan.add_output(sd / mean.clone());
-        output.denominator = Some(mean);
+        let output = plan.add_output(sd.clone() / mean.clone());
+        (output.denominator, output.spread, output.least) = (Some(mean), Some(sd), 0.0);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A statistic of one field of a record.
 
-use super::studentized::HasStandardError;
+use super::studentized::{HasStandardError, OfMeans};
 use crate::estimator::traits::Estimator;
 use crate::numeric::scratch::with_buffer;
 use crate::plan::{builder::Plan, recipe::OutputPlan};
@@ -72,3 +72,4 @@ impl<T, U: 'static, E: HasStandardError<[U]>, F: Fn(&T) -> U + Sync> HasStandard
     for Of<E, F>
 {
 }
+impl<T, U: 'static, E: OfMeans<[U]>, F: Fn(&T) -> U + Sync> OfMeans<[T]> for Of<E, F> {}

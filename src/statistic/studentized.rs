@@ -11,12 +11,14 @@ use crate::{alternative::Alternative, error::Error};
 /// for equal means even when the spreads differ, which a plain difference does not. Its default
 /// tail is `FartherFrom(0.0)`.
 ///
-/// In a [`Bootstrap`](crate::Bootstrap) the result is about the inner estimate, and its default
-/// interval is the studentized (bootstrap-t) one, which covers better on skewed data.
+/// In a [`Bootstrap`](crate::Bootstrap) the result is about the inner estimate, and its interval is
+/// the textbook studentized (bootstrap-t) one. The default interval needs no such wrapper.
 ///
 /// It takes [`Mean`](crate::Mean), [`from_means`](crate::from_means) (by the delta method), and
-/// [`Of`](crate::Of) or a two-sample [`Difference`](crate::Difference) of those. For anything else
-/// supply the standard error with [`WithStandardError`].
+/// [`Of`](crate::Of), [`Difference`](crate::Difference), [`Lift`](crate::Lift) or
+/// [`Ratio`](crate::Ratio) of those, on two samples or on pairs. A ratio is measured from 1.
+/// Of [`FStatistic`](crate::FStatistic) it is Welch's F, with the upper tail. For
+/// anything else supply the standard error with [`WithStandardError`].
 ///
 /// ```
 /// # use reshuffle::prelude::*;
@@ -65,7 +67,17 @@ pub struct WithStandardError<E, F>(pub E, pub F);
     message = "`{Self}` has no built-in standard error on `{D}`",
     note = "supply one: `Studentized(WithStandardError(estimator, |data: &_| StandardError::new(..)))`"
 )]
-pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {}
+pub trait HasStandardError<D: ?Sized>: Estimator<D, Output = f64> {
+    /// The default tail once it is studentized.
+    const TAIL: Alternative = Alternative::FartherFrom(0.0);
+}
+
+/// Marks a function of means. Only then is it known how the halves of pairs move together.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no built-in standard error on pairs",
+    note = "supply one for the whole comparison: `Studentized(WithStandardError(Difference(..), |pairs: &_| ..))`"
+)]
+pub trait OfMeans<D: ?Sized>: HasStandardError<D> {}
 
 impl<D: ?Sized, E, F> Estimator<D> for WithStandardError<E, F>
 where
@@ -114,17 +126,19 @@ impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
     }
 
     fn alternative(&self) -> Alternative {
-        Alternative::FartherFrom(0.0)
+        E::TAIL
     }
 
     fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
         let was_wanted = std::mem::replace(&mut plan.request.wants_standard_error, true);
         self.0.plan(data, plan);
         plan.request.wants_standard_error = was_wanted;
-        let OutputPlan { value, standard_error, .. } = plan.last_output().clone();
-        let error = standard_error.unwrap_or_else(|| plan.recipe.standard_error(&value));
-        let (standard_error, tail) = (Some(error), self.alternative());
+        let mut output = plan.last_output().clone();
+        if output.standard_error.is_none() && !output.is_welch {
+            output.value = plan.pair_up(output.value);
+            output.standard_error = Some(plan.recipe.standard_error(&output.value));
+        }
         *plan.last_output() =
-            OutputPlan { standard_error, tail, may_be_infinite: true, ..OutputPlan::new(value) };
+            OutputPlan { tail: self.alternative(), may_be_infinite: true, ..output };
     }
 }

@@ -4,6 +4,7 @@
 
 mod number;
 mod replicates;
+mod replicates_v1;
 mod small;
 mod test_result;
 mod versions;

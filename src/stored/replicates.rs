@@ -1,181 +1,157 @@
-//! The stored form of a bootstrap's result.
+//! The stored form of a bootstrap's result. Format 2 is format 1 and the default's safeguards.
+//!
+//! A result in format 1 has no safeguards, so it gives the intervals that it always gave.
 
 use serde::{Deserialize, Serialize};
 
-use super::number::{Extended, extended, unextended};
-use super::versions::{Format, Versioned, require_all, require_sizes, stored_as};
-use crate::bootstrap::intervals::{Pivots, Replicated};
-use crate::bootstrap::{
-    influence::BcaTerms, refusal::quantile_too_extreme, replicates::Replicates,
-};
+use super::number::Extended;
+use super::replicates_v1::{CompanionV1, RefusalV1, ReplicatesV1};
+use super::versions::{Format, require_all, same_variants, stored_as};
+use crate::bootstrap::interval::guard::{Guard, Rule, Safeguards, Scale};
+use crate::bootstrap::replicates::Replicates;
 use crate::error::Error;
 
-/// `C` is the companion. That of a denominator can only be `none`, so nothing nests without end.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ReplicatesV1<C> {
-    estimate: f64,
-    values: Vec<f64>,
-    dropped: usize,
-    tolerance: f64,
-    shape: ShapeV1,
-    may_be_constant: bool,
-    refusal: Option<RefusalV1>,
-    companion: C,
-    block_lengths: Vec<usize>,
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum StoredReplicates {
+    V1(ReplicatesV1<CompanionV1>),
+    V2(ReplicatesV2),
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct ShapeV1 {
-    acceleration: f64,
-    shortfall: f64,
+struct ReplicatesV2 {
+    resampled: ReplicatesV1<CompanionV1>,
+    rule: RuleV2,
+    range: [Extended; 2],
+    error_factor: f64,
+    pole_share: f64,
+    run: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum RuleV2 {
+    Unguarded,
+    Guarded(GuardV2),
+    StudentT(GuardV2),
+    Refused(RefusalV1),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GuardV2 {
+    standard_error: Extended,
     degrees_of_freedom: f64,
+    unseen: [Extended; 2],
+    series_error: Extended,
+    limits: [Extended; 2],
+    scale: ScaleV2,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum CompanionV1 {
-    None,
-    Denominator(Versioned<ReplicatesV1<NoCompanionV1>>),
-    Studentized { standard_error: f64, pivots: Vec<Extended>, expand: bool },
+enum ScaleV2 {
+    Linear,
+    Bounded,
+    Root,
+    Fisher,
 }
+same_variants!(Scale, ScaleV2: Linear, Bounded, Root, Fisher);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum NoCompanionV1 {
-    None,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum RefusalV1 {
-    TooFewUnits { sample: usize, units: usize },
-    StratumOfOne { sample: usize },
-    TooManyStrata { sample: usize, units: usize, strata: usize },
-    QuantileTooExtreme { sample: usize, quantile: f64, units: usize },
-    ConstantSample { sample: usize },
-    DriftingSeries { sample: usize },
-}
-
-/// Converts the refusals that have the same fields in both enums, and leaves the rest to `other`.
-macro_rules! convert_refusal {
-    ($value:expr, $from:ident => $to:ident, $($other:tt)*) => {
-        match $value {
-            $from::TooFewUnits { sample, units } => $to::TooFewUnits { sample, units },
-            $from::StratumOfOne { sample } => $to::StratumOfOne { sample },
-            $from::TooManyStrata { sample, units, strata } => $to::TooManyStrata { sample, units, strata },
-            $from::ConstantSample { sample } => $to::ConstantSample { sample },
-            $from::DriftingSeries { sample } => $to::DriftingSeries { sample },
-            $($other)*
-        }
-    };
-}
-
-impl Format<Error> for RefusalV1 {
-    fn write(refusal: &Error) -> Result<Self, Error> {
-        Ok(convert_refusal!(*refusal, Error => RefusalV1,
-            Error::QuantileTooExtreme { sample, quantile, units, .. } => RefusalV1::QuantileTooExtreme { sample, quantile, units },
-            _ => return Err(refusal.clone()),
-        ))
+impl Format<Guard> for GuardV2 {
+    fn write(guard: &Guard) -> Result<Self, Error> {
+        let [standard_error, series_error] =
+            [guard.standard_error, guard.series_error].map(Extended);
+        let [unseen, limits] = [guard.unseen, guard.limits].map(|pair| pair.map(Extended));
+        let degrees_of_freedom = guard.degrees_of_freedom;
+        Ok(GuardV2 {
+            standard_error,
+            degrees_of_freedom,
+            unseen,
+            series_error,
+            limits,
+            scale: guard.scale.into(),
+        })
     }
 
-    fn read(self) -> Result<Error, Error> {
-        Ok(convert_refusal!(self, RefusalV1 => Error,
-            RefusalV1::QuantileTooExtreme { sample, quantile, units } => quantile_too_extreme(sample, quantile, units),
-        ))
-    }
-}
-
-impl<C> ReplicatesV1<C> {
-    fn new(own: &Replicated, companion: C) -> Self {
-        let Replicated { estimate, dropped, tolerance, .. } = *own;
-        let BcaTerms { acceleration, shortfall, degrees_of_freedom } = own.bca;
-        let (values, shape) =
-            (own.values.clone(), ShapeV1 { acceleration, shortfall, degrees_of_freedom });
-        let (may_be_constant, refusal, block_lengths) = Default::default();
-        ReplicatesV1 {
-            estimate,
-            values,
-            dropped,
-            tolerance,
-            shape,
-            may_be_constant,
-            refusal,
-            companion,
-            block_lengths,
-        }
-    }
-
-    fn replicated(&mut self) -> Result<Replicated, Error> {
-        let (ReplicatesV1 { estimate, dropped, tolerance, .. }, count) =
-            (&*self, self.values.len());
-        let ShapeV1 { acceleration, shortfall, degrees_of_freedom } = self.shape;
-        Error::require(count >= 2, "the number of replicates", count as f64, "at least 2")?;
-        require_all(&self.values, f64::is_finite, "a replicate", "finite")?;
-        require_all(&[*estimate], f64::is_finite, "the estimate", "finite")?;
-        require_sizes(&[*tolerance], "the tolerance")?;
-        Error::require(
-            acceleration.abs() <= 1.0,
-            "the acceleration",
-            acceleration,
-            "from -1 to 1",
+    fn read(self) -> Result<Guard, Error> {
+        let [standard_error, series_error] = [self.standard_error.0, self.series_error.0];
+        let [unseen, limits] = [self.unseen, self.limits].map(|pair| pair.map(|number| number.0));
+        let sizes = [standard_error, series_error, unseen[0], unseen[1]];
+        require_all(&sizes, |size| size >= 0.0, "a distance of the guard", "at least 0")?;
+        let (freedom, expected) = (self.degrees_of_freedom, "from 1 to 1e12");
+        let degrees_of_freedom = Error::require(
+            (1.0..=1e12).contains(&freedom),
+            "the degrees of freedom",
+            freedom,
+            expected,
         )?;
-        Error::require(
-            (1.0..=3.0).contains(&shortfall),
-            "the shortfall",
-            shortfall,
-            "from 1 to 3",
-        )?;
-        let in_range = (1.0..=1e12).contains(&degrees_of_freedom);
-        Error::require(in_range, "the degrees of freedom", degrees_of_freedom, "from 1 to 1e12")?;
-        let bca = BcaTerms { acceleration, shortfall, degrees_of_freedom };
-        let (estimate, dropped, tolerance) = (*estimate, *dropped, *tolerance);
-        Ok(Replicated {
-            estimate,
-            values: std::mem::take(&mut self.values),
-            dropped,
-            tolerance,
-            bca,
+        Ok(Guard {
+            standard_error,
+            degrees_of_freedom,
+            unseen,
+            series_error,
+            limits,
+            scale: self.scale.into(),
         })
     }
 }
 
-stored_as!(Replicates, Versioned<ReplicatesV1<CompanionV1>>);
-impl Format<Replicates> for ReplicatesV1<CompanionV1> {
+stored_as!(Replicates, StoredReplicates);
+impl Format<Replicates> for StoredReplicates {
     fn write(boot: &Replicates) -> Result<Self, Error> {
-        let companion = match (&boot.pivots, &boot.denominator) {
-            (&Some(Pivots { standard_error, ref values, expand }), _) => {
-                CompanionV1::Studentized { standard_error, pivots: extended(values), expand }
-            }
-            (_, Some(own)) => {
-                CompanionV1::Denominator(Versioned::V1(ReplicatesV1::new(own, NoCompanionV1::None)))
-            }
-            _ => CompanionV1::None,
+        let (resampled, Safeguards { rule, range, error_factor, pole_share, run }) =
+            (ReplicatesV1::write(boot)?, &boot.safeguards);
+        if boot.safeguards == Safeguards::NONE {
+            return Ok(StoredReplicates::V1(resampled));
+        }
+        let rule = match rule {
+            Rule::Unguarded => RuleV2::Unguarded,
+            Rule::Guarded(guard) => RuleV2::Guarded(GuardV2::write(guard)?),
+            Rule::StudentT(guard) => RuleV2::StudentT(GuardV2::write(guard)?),
+            Rule::Refused(refusal) => RuleV2::Refused(RefusalV1::write(refusal)?),
         };
-        Ok(ReplicatesV1 {
-            may_be_constant: boot.may_be_constant,
-            refusal: boot.refusal.as_ref().map(RefusalV1::write).transpose()?,
-            block_lengths: boot.block_lengths.clone(),
-            ..ReplicatesV1::new(&boot.own, companion)
-        })
+        let (range, error_factor, pole_share) = (range.map(Extended), *error_factor, *pole_share);
+        let run = *run;
+        Ok(StoredReplicates::V2(ReplicatesV2 {
+            resampled,
+            rule,
+            range,
+            error_factor,
+            pole_share,
+            run,
+        }))
     }
 
-    fn read(mut self) -> Result<Replicates, Error> {
-        let own = self.replicated()?;
-        let (denominator, pivots) = match self.companion {
-            CompanionV1::None => (None, None),
-            CompanionV1::Denominator(Versioned::V1(mut stored)) => {
-                (Some(stored.replicated()?), None)
-            }
-            CompanionV1::Studentized { standard_error, pivots, expand } => {
-                require_sizes(&[standard_error], "the standard error")?;
-                Error::require_length("the number of pivots", own.values.len(), pivots.len())?;
-                (None, Some(Pivots { standard_error, values: unextended(pivots), expand }))
-            }
+    fn read(self) -> Result<Replicates, Error> {
+        let ReplicatesV2 { resampled, rule, range, error_factor, pole_share, run } = match self {
+            StoredReplicates::V1(stored) => return stored.read(),
+            StoredReplicates::V2(stored) => stored,
         };
-        let ReplicatesV1 { may_be_constant, block_lengths, .. } = self;
-        let refusal = self.refusal.map(RefusalV1::read).transpose()?;
-        Ok(Replicates { own, may_be_constant, refusal, denominator, pivots, block_lengths })
+        let rule = match rule {
+            RuleV2::Unguarded => Rule::Unguarded,
+            RuleV2::Guarded(guard) => Rule::Guarded(guard.read()?),
+            RuleV2::StudentT(guard) => Rule::StudentT(guard.read()?),
+            RuleV2::Refused(refusal) => Rule::Refused(refusal.read()?),
+        };
+        let range = range.map(|end| end.0);
+        Error::require(
+            range[0] <= range[1],
+            "the lower end of the range",
+            range[0],
+            "at most the upper",
+        )?;
+        Error::require(
+            (1.0..=2.0).contains(&error_factor),
+            "the error factor",
+            error_factor,
+            "from 1 to 2",
+        )?;
+        Error::require_probability("the share of resamples past a pole", pole_share)?;
+        Ok(Replicates {
+            safeguards: Safeguards { rule, range, error_factor, pole_share, run },
+            ..resampled.read()?
+        })
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::number::{Extended, extended, unextended};
-use super::versions::{Format, Versioned, require_all, require_sizes, stored_as};
+use super::versions::{Format, Versioned, require_all, require_sizes, same_variants, stored_as};
 use crate::hypothesis::distribution::{Distribution, Extreme, Origin};
 use crate::hypothesis::result::TestResult;
 use crate::{alternative::Alternative, error::Error};
@@ -47,20 +47,6 @@ enum OriginV1 {
     Computed,
 }
 
-/// Converts both ways between an enum and its stored form.
-macro_rules! same_variants {
-    ($live:ident, $stored:ident: $($variants:tt)*) => {
-        same_variants!(@from $live, $stored: $($variants)*);
-        same_variants!(@from $stored, $live: $($variants)*);
-    };
-    (@from $from:ident, $to:ident: $($variant:ident $(($field:ident))?),*) => {
-        impl From<$from> for $to {
-            fn from(value: $from) -> $to {
-                match value { $($from::$variant $(($field))? => $to::$variant $(($field))?),* }
-            }
-        }
-    };
-}
 same_variants!(Alternative, AlternativeV1: TwoSided, Greater, Less, FartherFrom(centre));
 same_variants!(Origin, OriginV1: Simulated, Enumerated, Computed);
 

@@ -63,3 +63,19 @@ pub(crate) fn require_all(
 pub(crate) fn require_sizes(values: &[f64], name: &'static str) -> Result<(), Error> {
     require_all(values, |value| value >= 0.0 && value.is_finite(), name, "finite and at least 0")
 }
+
+/// Converts both ways between an enum and its stored form.
+macro_rules! same_variants {
+    ($live:ident, $stored:ident: $($variants:tt)*) => {
+        $crate::stored::versions::same_variants!(@from $live, $stored: $($variants)*);
+        $crate::stored::versions::same_variants!(@from $stored, $live: $($variants)*);
+    };
+    (@from $from:ident, $to:ident: $($variant:ident $(($field:ident))?),*) => {
+        impl From<$from> for $to {
+            fn from(value: $from) -> $to {
+                match value { $($from::$variant $(($field))? => $to::$variant $(($field))?),* }
+            }
+        }
+    };
+}
+pub(crate) use same_variants;

@@ -85,6 +85,10 @@ impl<'a> Blocks<'a> {
 }
 
 impl SampleKernel for Blocks<'_> {
+    fn terms(&self) -> &Terms<'_> {
+        &self.terms
+    }
+
     fn cost(&self) -> f64 {
         let counting = if self.terms.has_walks() { 0.1 * self.units.rows as f64 } else { 0.0 };
         (self.units.rows / self.length) as f64 + counting

@@ -1,14 +1,14 @@
 //! Chooses the kernel for each sample of a bootstrap, and indexed them together.
 
-use super::leave_out::{Share, VisitLeftOut};
+use super::leave_out::{LeftOut, Share, Subtractor, VisitLeftOut};
 use super::{blocks::Blocks, quantiles::Quantiles, sample_kernel::SampleKernel, strata::Strata};
 use crate::design::units::Resampling;
 use crate::engine::threads::map_on_threads;
 use crate::kernel::sampler::Sampler;
-use crate::kernel::terms::set::Terms;
+use crate::kernel::terms::{set::Terms, table::Table};
 use crate::numeric::tiles::TILE;
-use crate::plan::columns::PART;
 use crate::plan::values::{Inexact, Series};
+use crate::plan::{columns::PART, recipe::Recipe};
 use crate::rounding::profiled::Profiled;
 
 /// The kernel that suits a sample.
@@ -31,7 +31,7 @@ fn choose<'a>(
     sample: usize,
     scheme: &'a Resampling,
 ) -> Box<dyn SampleKernel + 'a> {
-    let Resampling { units, block } = scheme;
+    let Resampling { units, block, .. } = scheme;
     if let (None, None, Some(quantiles)) = (block, &units.unit_of, Quantiles::wanted_by(&terms)) {
         return Box::new(Quantiles::new(terms, quantiles));
     }
@@ -40,21 +40,29 @@ fn choose<'a>(
         return Box::new(Blocks::new(terms, sample, units, length));
     }
     let least_counted = if terms.has_walks() { 128 } else { 224 };
-    Box::new(Strata::new(terms, sample, units, least_counted))
+    Box::new(Strata::new(terms, sample, scheme, least_counted))
 }
 
 pub(crate) struct Resampler<'a> {
     kernels: Vec<Box<dyn SampleKernel + 'a>>,
+    schemes: &'a [Resampling],
     /// The measures as the observed totals give them. The jackknife subtracts from those totals,
     /// so it must measure change from here for their rounding to cancel.
     pub whole: Vec<Inexact>,
 }
 
 impl<'a> Resampler<'a> {
-    /// Adds the kernels' own rounding to the errors of `measures`.
-    pub fn new(pools: &'a [Profiled], schemes: &'a [Resampling], measures: &mut [Inexact]) -> Self {
+    /// Adds the kernels' own rounding to the errors of `measures`. `None` if one row so dwarfs the
+    /// rest that sums without it would lose their digits.
+    pub fn new(
+        recipe: &Recipe,
+        pools: &'a [Profiled],
+        schemes: &'a [Resampling],
+        measures: &mut [Inexact],
+    ) -> Option<Self> {
         let work_ns = schemes.iter().map(|scheme| 2.0 * scheme.units.rows as f64).sum();
         let terms = map_on_threads(pools.iter().collect(), work_ns, Terms::new);
+        terms.iter().all(|terms| terms.survives_subtraction(recipe)).then_some(())?;
         let mut summed = Series::blanks(measures.len());
         for (sample, terms) in terms.iter().enumerate() {
             terms.add_cancellation(measures);
@@ -68,7 +76,7 @@ impl<'a> Resampler<'a> {
         let kernels = map_on_threads(samples, work_ns, |(sample, terms)| {
             choose(terms, sample, &schemes[sample])
         });
-        Resampler { kernels, whole: whole.collect() }
+        Some(Resampler { kernels, schemes, whole: whole.collect() })
     }
 
     pub fn cost(&self) -> f64 {
@@ -76,9 +84,13 @@ impl<'a> Resampler<'a> {
     }
 
     pub fn sampler(&self) -> Sampler<'_> {
-        Sampler::new(self.cost(), |rng, len| {
+        Sampler::new(self.cost(), |rng, len, _| {
             let mut measures = Series::blanks(self.whole.len());
-            self.kernels.iter().for_each(|kernel| kernel.draw(rng, len, &mut measures));
+            for kernel in &self.kernels {
+                // Samples that share their units draw them from copies of one stream.
+                let mut copy = self.schemes[0].is_shared.then(|| rng.clone());
+                kernel.draw(copy.as_mut().unwrap_or(rng), len, &mut measures);
+            }
             Ok(measures)
         })
     }
@@ -89,14 +101,34 @@ impl<'a> Resampler<'a> {
         (0..count).map(move |number| Share { number, count })
     }
 
-    /// Leaves out each unit of one share of one sample in turn.
-    pub fn jackknife(&self, sample: usize, units: usize, share: Share, visit: &mut VisitLeftOut) {
-        let repeated =
-            |whole: &Inexact| Series::new(whole.offset, vec![whole.deviation; TILE.min(units)]);
-        self.kernels[sample].jackknife(
-            share,
-            &mut Vec::from_iter(self.whole.iter().map(repeated)),
-            visit,
-        );
+    /// Leaves out each unit of one share of one sample in turn, or of all that share their units.
+    pub fn jackknife(&self, sample: usize, share: Share, visit: &mut VisitLeftOut) {
+        let Resampling { units, is_shared, .. } = &self.schemes[sample];
+        let repeated = |whole: &Inexact| {
+            Series::new(whole.offset, vec![whole.deviation; TILE.min(units.count())])
+        };
+        let measures = &mut Vec::from_iter(self.whole.iter().map(repeated));
+        if !is_shared {
+            return self.kernels[sample].jackknife(share, measures, visit);
+        }
+        let samples = Vec::from_iter(self.kernels.iter().zip(self.schemes).enumerate().map(
+            |(sample, (kernel, own))| {
+                let terms = kernel.terms();
+                (
+                    Subtractor::new(terms, sample, &own.units, share),
+                    Table::of_units(terms, &own.units, true),
+                )
+            },
+        ));
+        for (stratum, all) in units.strata.iter().enumerate() {
+            for tile in
+                share.batches(all.len()).map(|tile| all.start + tile.start..all.start + tile.end)
+            {
+                samples.iter().for_each(|(subtractor, table)| {
+                    subtractor.write(table, tile.clone(), measures)
+                });
+                visit(LeftOut { measures, strata: &[(stratum, 0..tile.len())], copies: None });
+            }
+        }
     }
 }

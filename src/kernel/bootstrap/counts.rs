@@ -31,9 +31,14 @@ pub(crate) struct Piece {
 impl Piece {
     /// Pieces short enough to stay in cache with their counts. Tied data has few counts, and
     /// would repeat its ties in each piece.
-    pub fn all(source: &impl Columns, whole: Range<usize>) -> impl Iterator<Item = Piece> {
+    pub fn all(
+        source: &impl Columns,
+        whole: Range<usize>,
+        find_ties: bool,
+    ) -> impl Iterator<Item = Piece> {
         const SHORT: usize = 1 << 17;
-        let is_tied = whole.len() > SHORT && looks_tied(source, whole.clone(), LEAST_TIE);
+        let is_tied =
+            find_ties && whole.len() > SHORT && looks_tied(source, whole.clone(), LEAST_TIE);
         let longest = if is_tied { 8 * SHORT } else { SHORT };
         let size = whole.len().div_ceil(whole.len().div_ceil(longest));
         tiles(whole.clone(), size).map(move |units| Piece { units, whole: whole.clone() })

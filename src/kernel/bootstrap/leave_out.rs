@@ -28,7 +28,8 @@ pub(crate) struct Share {
 impl Share {
     /// This share's batches of the entries.
     pub(crate) fn batches(self, entries: usize) -> impl Iterator<Item = Range<usize>> {
-        tiles(entries * self.number / self.count..entries * (self.number + 1) / self.count, TILE)
+        let edge = |number: usize| (entries as u64 * number as u64 / self.count as u64) as usize;
+        tiles(edge(self.number)..edge(self.number + 1), TILE)
     }
 }
 
@@ -48,6 +49,23 @@ impl<'a> Subtractor<'a> {
         Subtractor { terms, sample, units, share, totals }
     }
 
+    /// Writes the sample's measures without each of some entries of `table`.
+    pub fn write(&self, table: &Table, tile: Range<usize>, measures: &mut [Series<'static>]) {
+        let mut sums = self.terms.sums(tile.len(), 0).starting_at(&self.totals);
+        for (term, column) in table.columns.iter().enumerate() {
+            sums.subtract(term, 0..tile.len(), &column[tile.clone()]);
+        }
+        if table.width() == self.terms.width() {
+            sums.row_mut(self.terms.size_row()).fill(self.units.rows as f64 - 1.0);
+        }
+        for (entry, unit) in tile.enumerate().take_while(|_| self.terms.has_walks()) {
+            self.terms.walk(self.sample, &mut sums, entry, |row| {
+                u8::from(self.units.of_row(row) != unit)
+            });
+        }
+        self.terms.write_measures(self.sample, &sums, measures);
+    }
+
     /// `strata` lists each stratum's entries of `table`, in order and without gaps.
     pub fn visit(
         &self,
@@ -58,22 +76,7 @@ impl<'a> Subtractor<'a> {
         visit: &mut VisitLeftOut,
     ) {
         for tile in self.share.batches(strata.last().map_or(0, |(_, entries)| entries.end)) {
-            let mut sums = self.terms.sums(tile.len(), 0).starting_at(&self.totals);
-            for (term, column) in table.columns.iter().enumerate() {
-                sums.subtract(term, 0..tile.len(), &column[tile.clone()]);
-            }
-            if table.width() == self.terms.width() {
-                sums.row_mut(self.terms.size_row()).fill(self.units.rows as f64 - 1.0);
-            }
-            if self.terms.has_walks() {
-                for (entry, unit) in tile.clone().enumerate() {
-                    self.terms.walk(self.sample, &mut sums, entry, |row| {
-                        u8::from(self.units.of_row(row) != unit)
-                    });
-                }
-            }
-            self.terms.write_measures(self.sample, &sums, measures);
-
+            self.write(table, tile.clone(), measures);
             let first = strata.partition_point(|(_, entries)| entries.end <= tile.start);
             let in_tile =
                 strata[first..].iter().take_while(|(_, entries)| entries.start < tile.end);

@@ -92,6 +92,10 @@ impl<'a> Quantiles<'a> {
 }
 
 impl SampleKernel for Quantiles<'_> {
+    fn terms(&self) -> &Terms<'_> {
+        &self.terms
+    }
+
     fn cost(&self) -> f64 {
         8.0 * self.gaps.len() as f64
     }

@@ -1,6 +1,7 @@
 //! What a bootstrap kernel does for one sample.
 
 use super::leave_out::{Share, VisitLeftOut};
+use crate::kernel::terms::set::Terms;
 use crate::plan::values::Series;
 use crate::random::stream::Stream;
 
@@ -8,6 +9,8 @@ use crate::random::stream::Stream;
 pub(crate) trait SampleKernel: Send + Sync {
     /// Nanoseconds a replicate, roughly.
     fn cost(&self) -> f64;
+
+    fn terms(&self) -> &Terms<'_>;
 
     fn draw(&self, rng: &mut Stream, len: usize, measures: &mut [Series<'static>]);
 

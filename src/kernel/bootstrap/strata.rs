@@ -9,7 +9,7 @@ use super::counts::{CountScratch, CountedStratum, Piece};
 use super::indices::{IndexCounter, IndexedStrata};
 use super::leave_out::{Share, Subtractor, VisitLeftOut};
 use super::sample_kernel::SampleKernel;
-use crate::design::units::{Units, runs_of};
+use crate::design::units::{Resampling, Units, runs_of};
 use crate::engine::threads::map_on_threads;
 use crate::kernel::terms::set::Terms;
 use crate::kernel::terms::table::{Table, UnitTerms, Weights};
@@ -61,15 +61,22 @@ impl Section {
 
 impl<'a> Strata<'a> {
     /// Strata of `least_counted` units or more draw counts, and smaller ones draw indices.
-    pub fn new(terms: Terms<'a>, sample: usize, units: &'a Units, least_counted: usize) -> Self {
+    pub fn new(
+        terms: Terms<'a>,
+        sample: usize,
+        scheme: &'a Resampling,
+        least_counted: usize,
+    ) -> Self {
+        // Samples that share their units must spend a stream alike, whatever their values.
+        let (units, find_ties) = (&scheme.units, !scheme.is_shared);
         let totals =
-            units.unit_of.as_ref().map(|_| Table::of_units(&terms, units, units.is_clustered()));
+            units.unit_of.as_ref().map(|_| Table::of_units(&terms, units, units.is_clustered));
         let source = UnitTerms { totals: totals.as_ref(), rows: &terms };
         let (small, large) = units
             .strata
             .split_at(units.strata.partition_point(|stratum| stratum.len() < least_counted));
         let pieces = (small.len()..).zip(large).flat_map(|(number, stratum)| {
-            Piece::all(&source, stratum.clone()).map(move |piece| (number, piece))
+            Piece::all(&source, stratum.clone(), find_ties).map(move |piece| (number, piece))
         });
 
         let (mut listed, mut indexed) = (Table::new(source.width()), Vec::new());
@@ -82,7 +89,7 @@ impl<'a> Strata<'a> {
             }
             let work_ns = (units.count() * source.width()) as f64;
             map_on_threads(pieces.collect(), work_ns, |piece| {
-                Section::new(&source, &[], vec![piece], true)
+                Section::new(&source, &[], vec![piece], find_ties)
             })
         };
         Strata { indexed, listed, sections, terms, sample, units }
@@ -90,6 +97,10 @@ impl<'a> Strata<'a> {
 }
 
 impl SampleKernel for Strata<'_> {
+    fn terms(&self) -> &Terms<'_> {
+        &self.terms
+    }
+
     fn cost(&self) -> f64 {
         self.indexed
             .iter()
@@ -100,7 +111,7 @@ impl SampleKernel for Strata<'_> {
 
     fn draw(&self, rng: &mut Stream, len: usize, measures: &mut [Series<'static>]) {
         let mut sums =
-            self.terms.sums(len, if self.units.is_clustered() { 0 } else { self.units.rows });
+            self.terms.sums(len, if self.units.is_clustered { 0 } else { self.units.rows });
         let (mut scratch, mut counts) = (CountScratch::default(), Weights::default());
         self.indexed.iter().for_each(|run| run.add_drawn(rng, &mut scratch.picks, &mut sums));
         for Section { table, counters, large } in &self.sections {

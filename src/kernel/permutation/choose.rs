@@ -2,7 +2,7 @@
 
 use super::rearranged::{Joining, Rearranged};
 use super::{pairing::paired_anew, sparse::Sparse, strata::ShuffledStrata};
-use crate::design::rearrangement::Rearrangement;
+use crate::design::{rearrangement::Rearrangement, units::Units};
 use crate::kernel::sampler::Sampler;
 use crate::kernel::terms::set::Terms;
 use crate::plan::recipe::Recipe;
@@ -21,7 +21,9 @@ pub(crate) fn rearranged<'a>(
     let mut terms = || {
         let (terms, mut summed) =
             (recipe.is_built_in().then(|| Terms::new(profiled))?, measures.clone());
-        terms.add_cancellation(&mut summed).then(|| *measures = summed).map(|()| terms)
+        (terms.survives_subtraction(recipe) && terms.add_cancellation(&mut summed))
+            .then(|| *measures = summed)
+            .map(|()| terms)
     };
     match design {
         Rearrangement::Partition(partition) if partition.groups <= 32 => {
@@ -54,10 +56,12 @@ pub(crate) fn choose_kernel<'a>(
     rearranged: Option<&'a Rearranged>,
 ) -> Option<Sampler<'a>> {
     let null = match *design {
-        Rearrangement::Pairing => return paired_anew(recipe, profiled),
+        Rearrangement::Pairing(Units { unit_of: None, .. }) => {
+            return paired_anew(recipe, profiled);
+        }
         Rearrangement::Binomial { trials, rate } if recipe.is_lone_mean() => {
             let table = Pmf::narrow_binomial(trials, rate)?.alias_table();
-            return Some(Sampler::new(5.0, move |rng, len| {
+            return Some(Sampler::new(5.0, move |rng, len, _| {
                 Ok(vec![Series::new(0.0, (0..len).map(|_| table.draw(rng) as f64).collect())])
             }));
         }
@@ -70,7 +74,7 @@ pub(crate) fn choose_kernel<'a>(
     {
         let by_gaps = shares[0] >= 400 && units / 150 <= shares[0];
         let sparse = Sparse::new(&null.by_unit(&null.taken()), units, shares[0], by_gaps);
-        return Some(Sampler::new(sparse.cost(), move |rng, len| {
+        return Some(Sampler::new(sparse.cost(), move |rng, len, _| {
             let (mut drawn, mut rest) = null.sums(len);
             sparse.add_drawn(rng, &mut drawn[0]);
             null.subtract(&mut rest, &drawn[0], 0..len);
@@ -78,7 +82,7 @@ pub(crate) fn choose_kernel<'a>(
         }));
     }
     let strata = ShuffledStrata::new(null, 255);
-    Some(Sampler::new(strata.cost(), move |rng, len| {
+    Some(Sampler::new(strata.cost(), move |rng, len, _| {
         let (mut drawn, mut rest) = null.sums(len);
         strata.draw(null, rng, &mut drawn, &mut rest);
         Ok(null.measures(&drawn, &rest))

@@ -4,6 +4,7 @@
 //! then known by those sums, which are listed one by one or given their exact law.
 
 use super::rearranged::{Joining, Rearranged};
+use crate::error::Error;
 use crate::exact::sum_law::SumLaw;
 use crate::kernel::terms::set::Term;
 use crate::kernel::terms::ties::{Tie, few_ties};
@@ -46,7 +47,7 @@ fn subsets_of_size(values: &[f64], size: usize) -> Vec<f64> {
 }
 
 /// Receives the measures of a batch of outcomes, and their number.
-type Visit<'a> = dyn FnMut(&[Series], usize) + 'a;
+type Visit<'a, R> = dyn FnMut(&[Series], usize) -> R + 'a;
 
 impl Rearranged<'_> {
     /// `sum_of(term, outcome)` is what the drawn subset takes from a term's total.
@@ -55,8 +56,8 @@ impl Rearranged<'_> {
         count: usize,
         width: usize,
         sum_of: impl Fn(usize, usize) -> f64,
-        visit: &mut Visit,
-    ) {
+        visit: &mut Visit<Result<(), Error>>,
+    ) -> Result<(), Error> {
         for tile in tiles(0..count, 2048) {
             let (mut drawn, mut rest) = self.sums(tile.len());
             for term in 0..width {
@@ -64,13 +65,13 @@ impl Rearranged<'_> {
                 sums.zip(tile.clone()).for_each(|(sum, i)| *sum = sum_of(term, i));
             }
             self.subtract(&mut rest, &drawn[0], 0..tile.len());
-            visit(&self.measures(&drawn, &rest), tile.len());
+            visit(&self.measures(&drawn, &rest), tile.len())?;
         }
+        Ok(())
     }
 
-    /// Visits every arrangement, all equally likely, unless the design is too involved.
-    pub fn enumerate(&self, visit: &mut Visit) -> Option<()> {
-        self.is_one_sum().then_some(())?;
+    /// Visits every arrangement, all equally likely. One sum must settle every measure.
+    pub fn enumerate(&self, visit: &mut Visit<Result<(), Error>>) -> Result<(), Error> {
         let taken = self.taken();
         let source = self.by_unit(&taken);
         let sums = |term| {
@@ -86,13 +87,12 @@ impl Rearranged<'_> {
             strata.reduce(combine).unwrap_or_default()
         };
         let sums: Vec<Vec<f64>> = (0..source.width()).map(sums).collect();
-        self.visit_outcomes(sums.first()?.len(), sums.len(), |term, i| sums[term][i], visit);
-        Some(())
+        self.visit_outcomes(sums[0].len(), sums.len(), |term, i| sums[term][i], visit)
     }
 
     /// For two kinds of unit, such as 0 and 1, or flips of one size: visits each distinct outcome,
     /// and returns their probabilities.
-    pub fn closed_form(&self, visit: &mut Visit) -> Option<Vec<f64>> {
+    pub fn closed_form(&self, visit: &mut Visit<()>) -> Option<Vec<f64>> {
         let (joining, taken, units) = (self.only_joining()?, self.taken(), self.units.count());
         let source = self.by_unit(&taken);
         let nothing = Tie { terms: vec![0.0; source.width()], size: 0 };
@@ -124,7 +124,11 @@ impl Rearranged<'_> {
             let k = (pmf.first + outcome as u64) as f64;
             k * one[term] + (pivot as f64 - k) * other[term]
         };
-        self.visit_outcomes(pmf.masses.len(), source.width(), sum_of, visit);
+        let visit = &mut |measures: &[Series], len| {
+            visit(measures, len);
+            Ok(())
+        };
+        self.visit_outcomes(pmf.masses.len(), source.width(), sum_of, visit).ok()?;
         Some(pmf.masses)
     }
 

@@ -19,7 +19,7 @@ pub(crate) fn paired_anew<'a>(recipe: &Recipe, profiled: &'a Profiled) -> Option
     let terms = Terms::new(profiled);
     let [xs, ys] =
         [x, y].map(|column| terms.to_vec(terms.number(Term::Value(column)), terms.pool.rows()));
-    Some(Sampler::new(xs.len() as f64, move |rng, len| {
+    Some(Sampler::new(xs.len() as f64, move |rng, len, _| {
         let (mut sums, mut ys) =
             (terms.sums(len, xs.len()).starting_at(&terms.totals[0]), ys.clone());
         for sum in &mut sums.row_mut(terms.number(Term::Product(x, y)))[..len] {

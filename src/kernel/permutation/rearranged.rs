@@ -60,13 +60,12 @@ impl<'a> Rearranged<'a> {
         let rest = (0..partition.groups).rev().max_by_key(|&group| size(group)).unwrap_or(0);
         let groups = || (0..partition.groups).filter(|&group| group != rest);
         // Clusters differ in size, so their rows are counted like any other term.
-        let drawn =
-            groups().map(|group| (group, if units.is_clustered() { 0 } else { size(group) }));
+        let drawn = groups().map(|group| (group, if units.is_clustered { 0 } else { size(group) }));
         let strata = partition.strata().map(|(units, shares)| {
             (units, Joining::Shares(groups().map(|group| shares[group]).collect()))
         });
         let (drawn, strata) = (drawn.collect(), strata.collect());
-        Rearranged::new(terms, units, strata, drawn, rest, units.is_clustered())
+        Rearranged::new(terms, units, strata, drawn, rest, units.is_clustered)
     }
 
     /// The pool holds the observed rows as sample 0, and the flipped ones as sample 1.

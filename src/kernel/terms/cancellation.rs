@@ -1,6 +1,7 @@
 //! The digits that a variance loses when it is found from sums of squares.
 
 use super::set::{Term, Terms};
+use crate::plan::recipe::{OutputPlan, Recipe};
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::{columns::Columns, values::Inexact};
 use crate::rounding::observed::{FEW_ROWS, SUMMING, spread_error};
@@ -8,6 +9,9 @@ use crate::rounding::profile::extremes;
 
 /// Sums of squares that cancel by more than this factor are left to the plain path.
 const MAX_CANCELLATION: f64 = 1e6;
+
+/// So are sums in which one row outweighs all the others by more than this factor.
+const MAX_DWARFING: f64 = 1e8;
 
 impl Terms<'_> {
     /// Adds the loss to the errors of the observed `measures`, and tells whether enough is left.
@@ -31,6 +35,30 @@ impl Terms<'_> {
             };
         }
         is_resolved
+    }
+
+    /// Whether every sum keeps its digits when a far outlier is subtracted from it. A difference of
+    /// means holds the outlier on one side or the other, and so has no use for those digits.
+    pub fn survives_subtraction(&self, recipe: &Recipe) -> bool {
+        let is_linear = |output: &OutputPlan| {
+            output.standard_error.is_none() && output.value.signed_measures().is_some()
+        };
+        let (needs_sums, rows) =
+            (!recipe.outputs.iter().all(is_linear), self.pool.rows().len() as f64);
+        self.profiled.measures.iter().all(|(_, measure)| {
+            let most = match measure.summary {
+                Summary::Mean(_) if needs_sums => MAX_DWARFING * rows,
+                Summary::Spread(..)
+                | Summary::Correlation(..)
+                | Summary::CorrelationOfMeans(..) => (MAX_DWARFING * rows).sqrt(),
+                _ => return true,
+            };
+            measure
+                .summary
+                .columns()
+                .into_iter()
+                .all(|x| self.profile(x).reach_in_spreads() <= most)
+        })
     }
 
     /// A sample's standard deviation of a column, the error that cancellation gives it, and

@@ -157,6 +157,8 @@ impl<'a> Terms<'a> {
             let [low, high] =
                 walk.pivots.map(|(rank, below)| Cursor::new(ranked, &weight, rank, sum(below)));
             sums.row_mut(row)[replicate] = match walk.measure.summary {
+                // A resample of shared clusters can miss one sample altogether.
+                _ if size == 0 => f64::NAN,
                 Summary::Quantile(..) => low.quantile(size, share),
                 _ => Cursor::trimmed_mean(
                     [low, high],

@@ -114,7 +114,7 @@ struct Probe {
 
 impl Probe {
     fn new(source: &impl Columns, units: Range<usize>, least: usize) -> Self {
-        if units.len() < 256.max(2 * least) {
+        if units.len() < 256.max(least.saturating_mul(2)) {
             return Probe::default();
         }
         let mut tile = UnitTile::new(source.width());
@@ -127,9 +127,11 @@ impl Probe {
         let mut groups: Vec<_> = hashes.chunk_by(|a, b| a.0 == b.0).collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
 
+        // The product would overflow a 32-bit `usize`.
+        let in_all = |count: usize| count as u64 * units.len() as u64;
         let (mut dominant, mut left) = (Vec::new(), probed);
         for group in groups.iter().take(4) {
-            if group.len() * 3 < left || group.len() * units.len() < 2 * least * probed {
+            if group.len() * 3 < left || in_all(group.len()) < (2 * least * probed) as u64 {
                 break;
             }
             dominant.push(tile.tie_at(group[0].1));
@@ -137,7 +139,7 @@ impl Probe {
         }
         let equal_pairs: usize =
             groups[dominant.len()..].iter().map(|g| g.len() * (g.len() - 1)).sum();
-        Probe { dominant, has_more: equal_pairs * units.len() > least * left * probed }
+        Probe { dominant, has_more: in_all(equal_pairs) > (least * left * probed) as u64 }
     }
 }
 

@@ -42,24 +42,24 @@ impl Design {
 
     /// The coverage of the default interval.
     pub fn coverage(&self, data_sets: u64, resamples: usize) -> Coverage {
-        self.coverage_by([None], data_sets, resamples)[0]
+        self.coverage_by([Method::Automatic], data_sets, resamples)[0]
     }
 
-    /// The coverage of each method on the same replicates. `None` is the default.
+    /// The coverage of each method on the same replicates.
     pub fn coverage_by<const N: usize>(
         &self,
-        methods: [Option<Method>; N],
+        methods: [Method; N],
         data_sets: u64,
         resamples: usize,
     ) -> [Coverage; N] {
         let intervals = repeat(data_sets, |rng, seed| {
             let boot = (self.experiment)(rng, Settings { resamples, seed });
-            methods.map(|method| {
-                let boot = boot.as_ref().map_err(Error::clone)?;
-                method.map_or_else(|| boot.interval(LEVEL), |m| boot.interval_with(LEVEL, m))
-            })
+            let by = |method| boot.as_ref().map_err(Error::clone)?.interval_with(LEVEL, method);
+            (methods.map(by), by(Method::ExpandedBca))
         });
-        std::array::from_fn(|i| Coverage::of(self.truth, intervals.iter().map(|each| &each[i])))
+        std::array::from_fn(|i| {
+            Coverage::of(self.truth, intervals.iter().map(|(own, bca)| [&own[i], bca]))
+        })
     }
 }
 
@@ -78,6 +78,30 @@ pub fn one_sample(
 
 pub fn mean(population: Population, rows: usize) -> Design {
     one_sample("Mean", Mean, population.mean, population, rows)
+}
+
+/// The two samples differ in spread and skew as well as in mean: `a` is twice a draw.
+pub fn mean_difference(population: Population, rows: usize) -> Design {
+    let name = format!("Mean difference of {rows} {} values a side", population.name);
+    Design::new(name, population.mean, move |rng, s| {
+        let doubled = Vec::from_iter(population.sample(rng, rows).iter().map(|x| 2.0 * x));
+        bootstrap!(TwoSample::new(&doubled, &population.sample(rng, rows)), s).run(Difference(Mean))
+    })
+}
+
+pub fn std_dev(population: Population, rows: usize) -> Design {
+    one_sample("SD", StdDev, population.variance.sqrt(), population, rows)
+}
+
+pub fn variance(population: Population, rows: usize) -> Design {
+    one_sample("Variance", Variance, population.variance, population, rows)
+}
+
+/// Values with a mean of 0 are moved to 10.
+pub fn variation(population: Population, rows: usize) -> Design {
+    let shift = if population.mean == 0.0 { 10.0 } else { 0.0 };
+    let truth = population.variance.sqrt() / (population.mean + shift);
+    one_sample("CV", Of(CoefficientOfVariation, move |x: &f64| x + shift), truth, population, rows)
 }
 
 pub fn studentized_mean(population: Population, rows: usize) -> Design {

@@ -36,13 +36,6 @@ pub fn revenue_comparison(
     })
 }
 
-/// The logarithms have SD 2.
-pub fn very_skewed_mean(rows: usize) -> Design {
-    Design::new(format!("Mean of {rows} lognormal values, σ = 2"), 2f64.exp(), move |rng, s| {
-        bootstrap!(Vec::from_iter((0..rows).map(|_| (2.0 * normal(rng)).exp())), s).run(Mean)
-    })
-}
-
 fn exponential_quantile(probability: f64) -> f64 {
     -(1.0 - probability).ln()
 }

@@ -4,4 +4,5 @@ pub mod designs;
 pub mod hard;
 pub mod nulls;
 pub mod population;
+pub mod search;
 pub mod trials;

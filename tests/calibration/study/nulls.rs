@@ -66,9 +66,9 @@ impl Trial<'_> {
         self.pairs(few).into_iter().map(|(a, b)| a - b).collect()
     }
 
-    /// Clusters of 1 to 3 rows, which repeat one value.
-    fn clusters(&mut self, few: usize) -> Vec<Keyed> {
-        let values = self.sample(few).into_iter().enumerate();
+    /// Clusters of 1 to 3 rows, which repeat one value. Their keys count from `first`.
+    fn clusters(&mut self, few: usize, first: usize) -> Vec<Keyed> {
+        let values = (first..).zip(self.sample(few));
         values.flat_map(|row| vec![row; self.rng.random_range(1..=3)]).collect()
     }
 
@@ -122,7 +122,7 @@ impl Null {
     }
 }
 
-pub const NULLS: [Null; 16] = [
+pub const NULLS: [Null; 18] = [
     Null::new("`Permutation`, mean difference", |t| {
         let ab = t.two_samples(5, 7);
         t.configure(HypothesisTest::new(&ab, Permutation)).run(Difference(Mean))
@@ -155,9 +155,19 @@ pub const NULLS: [Null; 16] = [
         t.configure(test).run(Difference(Of(Mean, value)))
     }),
     Null::new("`Permutation` of clusters", |t| {
-        let ab = TwoSample::new(&t.clusters(4), &t.clusters(6));
+        let ab = TwoSample::new(&t.clusters(4, 0), &t.clusters(6, 100));
         let test = HypothesisTest::new(&ab, Permutation).cluster_by(|row| row.0);
         t.configure(test).run(Difference(Of(Mean, value)))
+    }),
+    Null::new("`Permutation` of clusters, some on both sides", |t| {
+        let ab = TwoSample::new(&t.clusters(6, 0), &t.clusters(7, t.rows(2)));
+        let test = HypothesisTest::new(&ab, Permutation).cluster_by(|row| row.0);
+        t.configure(test).run(Difference(Of(Mean, value)))
+    }),
+    Null::new("`Permutation` within strata, Welch's t", |t| {
+        let ab = TwoSample::new(&t.strata([4, 2]), &t.strata([2, 4]));
+        let test = HypothesisTest::new(&ab, Permutation).stratify_by(|row| row.0);
+        t.configure(test).run(Studentized(Difference(Of(Mean, value))))
     }),
     Null::new("`SignFlip`", |t| {
         let differences = t.differences(9);
@@ -224,6 +234,21 @@ pub fn unequal_spreads(
         let ab = TwoSample::new(&normals(rng, 20, 3.0), &normals(rng, 180, 1.0));
         let test = HypothesisTest::new(&ab, Permutation).resamples(999).seed(seed);
         Ok(test.run(statistic)?.p_value())
+    })
+}
+
+/// Equal means in two strata of different levels, which treat 20% and 70% of their 100 rows. The
+/// treated rows have three times the spread.
+pub fn unequal_spreads_in_strata(data_sets: u64) -> PValues {
+    PValues::of(data_sets, |rng, seed| {
+        let mut side = |sizes: [usize; 2], sd: f64| {
+            let keys = (0..2).flat_map(|key| vec![key; sizes[key]]);
+            Vec::from_iter(keys.map(|key| (key, 9.0 * key as f64 + sd * normal(rng))))
+        };
+        let ab = TwoSample::new(&side([20, 70], 3.0), &side([80, 30], 1.0));
+        let test = HypothesisTest::new(&ab, Permutation).stratify_by(|row| row.0);
+        let statistic = Studentized(Difference(Of(Mean, value)));
+        Ok(test.resamples(RESAMPLES).seed(seed).run(statistic)?.p_value())
     })
 }
 

@@ -58,6 +58,15 @@ pub const LOGNORMAL: Population = Population {
     draw: |rng| normal(rng).exp(),
 };
 
+/// The logarithms have SD 2.
+pub const VERY_SKEWED: Population = Population {
+    name: "lognormal σ = 2",
+    mean: E * E,
+    median: 1.0,
+    variance: (E * E * E * E - 1.0) * E * E * E * E,
+    draw: |rng| (2.0 * normal(rng)).exp(),
+};
+
 /// Tenths around 36.8, whose sums floating point splits although they tie on paper.
 pub const TIED: Population = Population {
     name: "tied",

@@ -2,7 +2,7 @@
 
 use rand::{Rng as _, SeedableRng};
 use rayon::prelude::*;
-use reshuffle::{Error, Interval};
+use reshuffle::{Error, Estimator, Interval, Median};
 
 /// The source of data: not the generator under test.
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
@@ -43,18 +43,33 @@ impl Rate {
 pub struct Coverage {
     /// Of the intervals given, those that hold the truth.
     pub covered: Rate,
+    /// Of the intervals given, those wholly below the truth, and those wholly above it.
+    pub missed: [Rate; 2],
     /// Of all data sets, those that gave an error.
     pub refused: Rate,
+    /// The median of an interval's width over that of expanded BCa on the same replicates.
+    pub relative_width: f64,
 }
 
 impl Coverage {
+    /// Each interval comes with that of expanded BCa.
     pub fn of<'a>(
         truth: f64,
-        intervals: impl Iterator<Item = &'a Result<Interval, Error>> + Clone,
+        pairs: impl Iterator<Item = [&'a Result<Interval, Error>; 2]> + Clone,
     ) -> Coverage {
+        let given = || pairs.clone().flat_map(|[own, _]| own);
+        let width =
+            |ci: &Result<Interval, Error>| ci.as_ref().map_or(f64::NAN, |ci| ci.high() - ci.low());
+        let ratios = pairs.clone().map(|[own, bca]| width(own) / width(bca));
         Coverage {
-            covered: Rate::of(intervals.clone().flatten().map(|ci| ci.contains(truth))),
-            refused: Rate::of(intervals.map(Result::is_err)),
+            covered: Rate::of(given().map(|ci| ci.contains(truth))),
+            missed: [
+                Rate::of(given().map(|ci| ci.high() < truth)),
+                Rate::of(given().map(|ci| ci.low() > truth)),
+            ],
+            refused: Rate::of(pairs.clone().map(|[own, _]| own.is_err())),
+            relative_width: Median
+                .estimate(&Vec::from_iter(ratios.filter(|ratio| ratio.is_finite()))),
         }
     }
 }

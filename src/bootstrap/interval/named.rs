@@ -1,6 +1,7 @@
 //! The ends of each named interval, from the replicates.
 
-use super::{influence::BcaTerms, method::Method};
+use super::method::Method;
+use crate::bootstrap::influence::BcaTerms;
 use crate::numeric::lanes::sum_by;
 use crate::numeric::moments::{mean, std_dev};
 use crate::numeric::order::{Position, sorted_ranks};
@@ -66,31 +67,29 @@ impl Replicated {
         mean(&self.values) - self.estimate
     }
 
-    pub fn studentized_ends(&self, level: f64, pivots: &Pivots) -> [End; 2] {
-        let tail =
-            if pivots.expand { normal_cdf(self.expanded_z(level)) } else { (1.0 - level) / 2.0 };
+    pub fn studentized_ends(&self, tail: f64, pivots: &Pivots) -> [End; 2] {
+        let tail = if pivots.expand { normal_cdf(self.expanded_z(tail)) } else { tail };
         let scale = pivots.standard_error;
         read_ends(&pivots.values, [1.0 - tail, tail].map(Level::fixed))
             .map(|t| End { value: self.estimate - t.value * scale, error: t.error * scale })
     }
 
     /// The normal score of the lower tail, widened for a small sample.
-    fn expanded_z(&self, level: f64) -> f64 {
-        self.bca.shortfall.sqrt() * t_quantile(self.bca.degrees_of_freedom, (1.0 - level) / 2.0)
+    pub fn expanded_z(&self, tail: f64) -> f64 {
+        self.bca.shortfall.sqrt() * t_quantile(self.bca.degrees_of_freedom, tail)
     }
 
-    pub fn ends(&self, level: f64, method: Method) -> [End; 2] {
-        let tail = (1.0 - level) / 2.0;
+    pub fn ends(&self, tail: f64, method: Method) -> [End; 2] {
         match method {
             Method::Percentile => read_ends(&self.values, [tail, 1.0 - tail].map(Level::fixed)),
             Method::Basic => {
-                let [low, high] = self.ends(level, Method::Percentile);
+                let [low, high] = self.ends(tail, Method::Percentile);
                 [high, low]
                     .map(|end| End { value: self.estimate + (self.estimate - end.value), ..end })
             }
             Method::Normal => self.normal_ends(normal_quantile(tail)),
             Method::Bca => self.bca_ends(normal_quantile(tail)),
-            Method::ExpandedBca => self.bca_ends(self.expanded_z(level)),
+            Method::ExpandedBca | Method::Automatic => self.bca_ends(self.expanded_z(tail)),
         }
     }
 

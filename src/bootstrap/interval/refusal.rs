@@ -1,0 +1,86 @@
+//! Data on which the default interval is known not to hold its level.
+
+use super::{evidence::Evidence, named::Replicated};
+use crate::design::units::Units;
+use crate::error::Error;
+use crate::numeric::lanes::{extremes_of, sum_by};
+use crate::numeric::order::quantile;
+use crate::plan::{columns::Columns, summary::Summary};
+
+const LEAST_UNITS: usize = 5;
+/// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
+/// Above this, k is under 5.
+pub(crate) const FEW_UNITS_DECIDE: f64 = 0.075;
+
+/// The units that put 5 beyond the quantile. A median has both sides to lean on, and needs 8.
+fn units_needed(quantile: f64) -> u64 {
+    if quantile == 0.5 {
+        return 8;
+    }
+    (LEAST_UNITS as f64 / quantile.min(1.0 - quantile) * (1.0 - 1e-9)).ceil() as u64
+}
+
+pub(crate) fn quantile_too_extreme(sample: usize, quantile: f64, units: usize) -> Error {
+    Error::QuantileTooExtreme { sample, quantile, units, needed: units_needed(quantile) }
+}
+
+/// Every reason that one sample gives against expanded BCa.
+pub(crate) fn objections_of(evidence: &Evidence, sample: usize, is_slow: bool) -> Vec<Error> {
+    let (scheme, measures) = (&evidence.schemes[sample], &evidence.measures[sample]);
+    let (profiled, strata) = (&evidence.study.pools[sample], scheme.units.strata.len());
+    let units = if scheme.is_shared {
+        scheme.units.sizes().iter().filter(|&&size| size > 0.0).count()
+    } else {
+        scheme.units.count()
+    };
+    let mut objections = Vec::new();
+    if units < LEAST_UNITS {
+        objections.push(Error::TooFewUnits { sample, units });
+    }
+    if scheme.units.strata[0].len() == 1 {
+        objections.push(Error::StratumOfOne { sample });
+    }
+    if strata > 1 && !scheme.is_shared && units - strata < LEAST_UNITS - 1 {
+        objections.push(Error::TooManyStrata { sample, units, strata });
+    }
+    objections.extend(is_slow.then_some(Error::DriftingSeries { sample }));
+    for measure in measures {
+        if let Summary::Quantile(x, share) = measure.summary
+            && (units as u64) < units_needed(share)
+            && !(units >= 8
+                && has_reach(&profiled.pool.to_vec(x, profiled.pool.rows()), &scheme.units, share))
+        {
+            objections.push(quantile_too_extreme(sample, share, units));
+        }
+    }
+    // With no clicks, a click rate is 0 in every resample although the views vary. So a function of
+    // means also counts as constant when leaving out a unit never changes it.
+    let is_flat = !scheme.is_shared && evidence.influence[sample].variance == 0.0;
+    let is_constant = measures.iter().all(|measure| profiled.is_constant(measure.summary))
+        || (is_flat && measures.iter().all(|measure| matches!(measure.summary, Summary::Mean(_))));
+    if evidence.schemes.len() > 1 && !measures.is_empty() && is_constant {
+        objections.push(Error::ConstantSample { sample });
+    }
+    objections
+}
+
+/// Whether enough rows lie beyond a quantile, and they come from enough units.
+fn has_reach(values: &[f64], units: &Units, share: f64) -> bool {
+    let (cut, side) = (quantile(&mut values.to_vec(), share), share - 0.5);
+    let mut reaches = vec![false; units.count()];
+    (0..values.len())
+        .for_each(|row| reaches[units.of_row(row)] |= (values[row] - cut) * side >= 0.0);
+    values.len() as u64 >= units_needed(share)
+        && reaches.iter().filter(|&&reaches| reaches).count() >= LEAST_UNITS
+}
+
+/// A closure for an extreme quantile shows itself in two ways. A few units pull it to one side,
+/// and its replicates pile up on that side, at the most extreme of those units.
+pub(crate) fn decided_by_extremes(own: &Replicated) -> Option<Error> {
+    (own.bca.acceleration.abs() > FEW_UNITS_DECIDE).then_some(())?;
+    let value = extremes_of(&own.values)[usize::from(own.bca.acceleration > 0.0)];
+    let [piled] = sum_by(&own.values, |other| [f64::from((other - value).abs() <= own.tolerance)]);
+    let passes_estimate = (value - own.estimate) * own.bca.acceleration.signum() > own.tolerance;
+    (passes_estimate && piled > 2.0 + 0.025 * own.values.len() as f64)
+        .then_some(Error::DecidedByExtremes { value })
+}
