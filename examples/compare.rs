@@ -5,7 +5,8 @@ mod common;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use common::{Sampling, table::Table};
+use common::Sampling;
+use common::table::{Labels, Table};
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
@@ -43,21 +44,17 @@ fn compare(Args { file, value, group, sampling }: Args) -> common::Result {
             Table::parse(include_str!("data/nhanes_men.csv"), [value], [group])?
         }
     };
-    let mut groups = BTreeMap::<&str, Vec<f64>>::new();
-    for (label, &value) in labels.iter().zip(&values) {
-        groups.entry(label).or_default().push(value);
-    }
-    if groups.len() > MOST_GROUPS {
-        let count = groups.len();
+    let names = labels.names();
+    if names.len() > MOST_GROUPS {
+        let count = names.len();
         return Err(
             format!("column {group} names {count} groups, and the limit is {MOST_GROUPS}").into()
         );
     }
+    let (row_count, all_equal) = (values.len(), values.iter().all(|&value| value == values[0]));
+    let mut groups = split(values, labels);
 
-    println!(
-        "Mean {value} by {group}: {} rows; {dropped} with a missing value dropped.",
-        values.len()
-    );
+    println!("Mean {value} by {group}: {row_count} rows; {dropped} with a missing value dropped.");
     for (name, rows) in &groups {
         if let [only] = rows[..] {
             println!("  {name} (1 row): {only}");
@@ -69,7 +66,7 @@ fn compare(Args { file, value, group, sampling }: Args) -> common::Result {
         #[cfg(feature = "plot")]
         if groups.len() == 1 {
             let figure = reshuffle::Figure::bootstrap(&mean).x_label(format!("Mean {value}"));
-            common::save("compare_estimate", figure.title(*name))?;
+            common::save("compare_estimate", figure.title(name))?;
         }
     }
 
@@ -77,27 +74,33 @@ fn compare(Args { file, value, group, sampling }: Args) -> common::Result {
 
     if groups.len() == 1 {
         println!("\nThere is only one group, so there is nothing to compare.");
-    } else if values.iter().all(|&value| value == values[0]) {
+    } else if all_equal {
         println!("\nAll values are equal, so there is nothing to test.");
-    } else if let [(a, first), (b, second)] = Vec::from_iter(&groups)[..] {
+    } else if groups.len() == 2 {
+        let [(a, first), (b, second)] = [(); 2].map(|()| groups.pop_first().unwrap_or_default());
         if first.len().min(second.len()) < 2 {
             return Err("each of the two groups needs at least two rows to be compared".into());
         }
-        two_groups(
-            &format!("Mean {value}, {a} minus {b}"),
-            &TwoSample::new(first, second),
-            sampling,
-        )?;
-    } else if groups.len() == values.len() {
+        let title = format!("Mean {value}, {a} minus {b}");
+        two_groups(&title, &TwoSample::from([first, second]), sampling)?;
+    } else if groups.len() == row_count {
         return Err(format!("column {group} puts every row in a group of its own").into());
     } else {
-        several_groups(&Groups::new(groups.values()), sampling)?;
+        several_groups(&Groups::new(groups.into_values()), sampling)?;
     }
     Ok(())
 }
 
+/// Takes both columns by value, so that they are freed before the resampling starts.
+fn split(values: Vec<f64>, labels: Labels) -> BTreeMap<String, Vec<f64>> {
+    let names = labels.names();
+    let mut groups = vec![Vec::new(); names.len()];
+    labels.codes.iter().zip(values).for_each(|(&code, value)| groups[code as usize].push(value));
+    names.into_iter().map(str::to_owned).zip(groups).collect()
+}
+
 /// A misspelt label makes a group of its own. It may also be meant, as in genotypes AA and Aa.
-fn warn_of_misspelt(groups: &BTreeMap<&str, Vec<f64>>) {
+fn warn_of_misspelt(groups: &BTreeMap<String, Vec<f64>>) {
     let mut seen = BTreeMap::new();
     for (name, rows) in groups {
         let plain = name.to_lowercase().replace(|c: char| c.is_whitespace() || c.is_control(), "");

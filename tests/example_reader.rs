@@ -11,7 +11,7 @@ fn by_group(text: &str) -> Result<Table<1, 1>, String> {
 
 /// Reads `cells` as a one-column file.
 fn column(cells: &[&str]) -> Result<Vec<f64>, String> {
-    let table = Table::parse(&format!("x\n{}\n", cells.join("\n")), ["x"], []);
+    let table = Table::parse(format!("x\n{}\n", cells.join("\n")), ["x"], []);
     table.map(|Table { numbers: [x], .. }| x).map_err(|error| error.to_string())
 }
 
@@ -23,8 +23,6 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T, String>, expected: &str)
 
 #[test]
 fn saved_forms_give_the_clean_result() {
-    let labels = [vec!["a".to_owned(), "b".to_owned()]];
-    let clean = Ok(Table { numbers: [vec![170.5, -2.0]], labels, dropped: 0 });
     for text in [
         "group,height_cm\na,170.5\nb,-2\n",
         "group;height_cm\na;170,5\nb;-2\n",
@@ -37,7 +35,9 @@ fn saved_forms_give_the_clean_result() {
         "Heights, by group\n\nsep=;\ngroup;height_cm\na;170,5\nb;-2\n",
         "group,note,height_cm\na,\"two\nlines, \"\"quoted\"\"\",170.5\nb,5\" nail,-2\n",
     ] {
-        assert_eq!(by_group(text), clean, "{text:?}");
+        let Table { numbers, labels: [labels], dropped } = by_group(text).unwrap();
+        assert_eq!((numbers, dropped), ([vec![170.5, -2.0]], 0), "{text:?}");
+        assert_eq!((labels.names(), &labels.codes), (vec!["a", "b"], &vec![0, 1]), "{text:?}");
     }
 }
 
@@ -46,7 +46,7 @@ fn only_missing_wanted_cells_drop_a_row() {
     let table =
         by_group("group,height_cm,note\na,1,\nb,,x\n,3,x\nc,NA,x\nd,#n/a,x\ne,6,NA\n").unwrap();
     assert_eq!((table.numbers, table.dropped), ([vec![1.0, 6.0]], 4));
-    assert_eq!(table.labels, [["a", "e"]]);
+    assert_eq!(table.labels[0].names(), ["a", "e"]);
     assert_eq!(Table::parse("x\n1\n\"\"\n\nNA\n2\n", ["x"], []).unwrap().dropped, 2);
 }
 
@@ -59,6 +59,7 @@ fn a_title_may_repeat_the_column_name() {
 #[test]
 fn other_cells_settle_what_a_mark_means() {
     assert_eq!(column(&["170,5", "1,234"]), Ok(vec![170.5, 1.234]));
+    assert_eq!(column(&["7", "1,234", "8", "170,5"]), Ok(vec![7.0, 1.234, 8.0, 170.5]));
     assert_eq!(column(&["0.125", "1.234"]), Ok(vec![0.125, 1.234]));
     assert_eq!(column(&["1,234", "-2,345.5"]), Ok(vec![1234.0, -2345.5]));
     assert_eq!(column(&["1.234", "2.345.678"]), Ok(vec![1234.0, 2_345_678.0]));
@@ -122,4 +123,32 @@ fn shipped_files_hold_their_known_values() {
     let Table { numbers: [first, second], .. } =
         Table::read("examples/data/sleep.csv", ["drug_1", "drug_2"], []).unwrap();
     assert!((mean(&second) - mean(&first) - 1.58).abs() < 1e-12);
+}
+
+/// Linux tells a process its peak memory. The other tests here add next to nothing to it.
+#[cfg(target_os = "linux")]
+#[test]
+fn reading_takes_under_twice_the_file() {
+    use std::io::Write;
+
+    let peak = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmHWM:")).unwrap();
+        1024 * line.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap()
+    };
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("long.csv");
+    let mut file = std::io::BufWriter::new(std::fs::File::create(&path).unwrap());
+    write!(file, "id,group,height_cm\r\n").unwrap();
+    for row in 0..600_000 {
+        write!(file, "{row},{},{}.25\r\n", ["control", "treatment"][row % 2], 150 + row % 50)
+            .unwrap();
+    }
+    let size = file.into_inner().unwrap().metadata().unwrap().len();
+
+    let before = peak();
+    let table = Table::read(&path, ["height_cm"], ["group"]).unwrap();
+    let taken = peak() - before;
+    std::fs::remove_file(path).unwrap();
+    assert_eq!(table.numbers[0].len(), 600_000);
+    assert!(taken < 2 * size, "{taken} bytes for a file of {size}");
 }

@@ -2,9 +2,15 @@
 
 #![allow(dead_code, reason = "each example uses only part of this module")]
 
+#[path = "numbers.rs"]
+mod numbers;
+
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::error::Error;
 use std::path::Path;
+
+use numbers::{Numbers, SUMMARY};
 
 /// Errors are messages for the person who owns the file. Their row numbers are lines of the file.
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -13,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Debug, PartialEq)]
 pub struct Table<const N: usize, const L: usize> {
     pub numbers: [Vec<f64>; N],
-    pub labels: [Vec<String>; L],
+    pub labels: [Labels; L],
     /// Rows left out because a wanted cell was empty or NA. Blank rows are not counted.
     pub dropped: usize,
 }
@@ -24,39 +30,91 @@ impl<const N: usize, const L: usize> Table<N, L> {
         let name = path.as_ref().display();
         let text = std::fs::read_to_string(&path)
             .map_err(|cause| format!("cannot read {name} as a UTF-8 CSV file: {cause}"))?;
-        Ok(Self::parse(&text, numbers, labels).map_err(|cause| format!("{name}: {cause}"))?)
+        Ok(Self::parse(text, numbers, labels).map_err(|cause| format!("{name}: {cause}"))?)
     }
 
     /// Finds the header and the named columns, ignoring case, spaces and underscores in names.
-    pub fn parse(text: &str, numbers: [&str; N], labels: [&str; L]) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    ///
+    /// Each row is dropped once it is read, since its cells take many times the room of its text.
+    pub fn parse(text: impl Into<String>, numbers: [&str; N], labels: [&str; L]) -> Result<Self> {
+        let text = with_plain_line_ends(text.into());
+        let text = text.trim_start_matches('\u{feff}');
         let wanted = [numbers.as_slice(), &labels].concat();
-        let (separator, header) = find_header(&text, &wanted).ok_or("the file is empty")?;
+        let (separator, header) = find_header(text, &wanted).ok_or("the file is empty")?;
         let columns: Vec<_> = wanted.iter().map(|n| header.column(n)).collect::<Result<_>>()?;
-        let body: Vec<_> = rows(&text, separator).filter(|row| row.line > header.line).collect();
-        body.iter().try_for_each(|row| row.check_shape(&header))?;
-        refuse_summary_row(&body)?;
+        let body = || rows(text, separator).filter(|row| row.line > header.line);
 
-        let complete = |row: &Row| columns.iter().all(|&column| !is_missing(&row.cells[column]));
-        let kept: Vec<_> = body.iter().filter(|row| complete(row)).collect();
-        let mut values = [const { Vec::new() }; N];
-        for ((values, name), &column) in values.iter_mut().zip(numbers).zip(&columns) {
-            let filled: Vec<_> = body.iter().filter(|r| !is_missing(&r.cells[column])).collect();
-            let cells: Vec<_> = filled.iter().map(|row| row.cells[column].as_str()).collect();
-            let parsed = parse_column(&cells, separator == b',').map_err(|(at, cause)| {
-                format!("row {}, column {name}: '{}' {cause}", filled[at].line, cells[at])
-            })?;
-            values.extend(filled.iter().zip(parsed).filter(|(r, _)| complete(r)).map(|(_, v)| v));
+        let mut readers = numbers.map(|_| Numbers::default());
+        let mut labels = labels.map(|_| Labels::default());
+        let (mut kept, mut dropped, mut last) = (0, 0, None);
+        for row in body() {
+            row.check_shape(&header)?;
+            let is_complete = columns.iter().all(|&column| !is_missing(&row.cells[column]));
+            for (reader, &column) in readers.iter_mut().zip(&columns) {
+                if !is_missing(&row.cells[column]) {
+                    reader.read(row.line, &row.cells[column], is_complete);
+                }
+            }
+            if is_complete {
+                labels.iter_mut().zip(&columns[N..]).for_each(|(l, &c)| l.push(&row.cells[c]));
+                kept += 1;
+            } else {
+                dropped += 1;
+            }
+            last = Some(row);
         }
-        if kept.is_empty() {
+        last.map_or(Ok(()), |last| refuse_summary_row(&last, body))?;
+
+        let mut values = [const { Vec::new() }; N];
+        for ((values, reader), name) in values.iter_mut().zip(readers).zip(numbers) {
+            *values = reader.finish(separator == b',').map_err(|((line, cell), cause)| {
+                format!("row {line}, column {name}: '{cell}' {cause}")
+            })?;
+        }
+        if kept == 0 {
             let (line, names) = (header.line, wanted.join(" and "));
             return Err(format!("no row under the header in row {line} has {names}").into());
         }
-        let label_column =
-            |i: usize| kept.iter().map(|row| row.cells[columns[N + i]].clone()).collect();
-        let labels = std::array::from_fn(label_column);
-        Ok(Self { numbers: values, labels, dropped: body.len() - kept.len() })
+        Ok(Self { numbers: values, labels, dropped })
     }
+}
+
+/// A column of text, with each distinct label held once.
+#[derive(Debug, Default, PartialEq)]
+pub struct Labels {
+    code_of: HashMap<Box<str>, u32>,
+    /// The label of each row, as a position in [`Labels::names`].
+    pub codes: Vec<u32>,
+}
+
+impl Labels {
+    fn push(&mut self, label: &str) {
+        let next = self.code_of.len() as u32;
+        let known = self.code_of.get(label).copied();
+        self.codes.push(known.unwrap_or_else(|| *self.code_of.entry(label.into()).or_insert(next)));
+    }
+
+    /// The distinct labels, in the order in which they first came.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names = vec![""; self.code_of.len()];
+        self.code_of.iter().for_each(|(name, &code)| names[code as usize] = name);
+        names
+    }
+}
+
+/// Makes every line end in `\n`. It works in place, since `replace` would copy the file.
+fn with_plain_line_ends(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    let mut previous = 0;
+    bytes.retain_mut(|byte| {
+        let is_second_half = (previous, *byte) == (b'\r', b'\n');
+        previous = *byte;
+        if *byte == b'\r' {
+            *byte = b'\n';
+        }
+        !is_second_half
+    });
+    String::from_utf8(bytes).expect("only ASCII bytes were changed")
 }
 
 struct Row<'a> {
@@ -156,78 +214,17 @@ fn find_header<'a>(text: &'a str, wanted: &[&str]) -> Option<(u8, Row<'a>)> {
 }
 
 /// A word like "Total" marks a summary, unless other rows use it too, as a label.
-fn refuse_summary_row(body: &[Row]) -> Result<()> {
+fn refuse_summary_row<'a, I: Iterator<Item = Row<'a>>>(
+    last: &Row,
+    body: impl Fn() -> I,
+) -> Result<()> {
     const WORDS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "mean", "average"];
-    let Some((last, above)) = body.split_last() else { return Ok(()) };
     for (column, cell) in last.cells.iter().enumerate() {
         let is_summary = WORDS.contains(&simplified(cell).trim_end_matches(':'));
-        if is_summary && above.iter().all(|row| row.cells[column] != *cell) {
+        if is_summary && body().all(|row| row.line == last.line || row.cells[column] != *cell) {
             let (line, column) = (last.line, column + 1);
             return Err(format!("row {line}, column {column}: '{cell}' {SUMMARY}").into());
         }
     }
     Ok(())
-}
-
-const SUMMARY: &str =
-    "looks like a summary of the rows above; delete it, or move it up if it is data";
-
-/// Reads a column under one decimal mark, or gives the position of a bad cell and the cause.
-fn parse_column(
-    cells: &[&str],
-    comma_separated: bool,
-) -> std::result::Result<Vec<f64>, (usize, &'static str)> {
-    let readings: Vec<_> =
-        cells.iter().map(|c| [number(c, '.', ','), number(c, ',', '.')]).collect();
-    if let Some(at) = readings.iter().position(|both| *both == [None, None]) {
-        return Err((at, "is not a plain, finite number; correct it, or write NA"));
-    }
-    let [not_point, not_comma] = [0, 1].map(|mark| readings.iter().position(|r| r[mark].is_none()));
-    if let (Some(one), Some(other)) = (not_point, not_comma) {
-        return Err((one.max(other), "has another decimal mark than the rows above; use one"));
-    }
-
-    // 1.234 reads both ways, until a cell like 1.5 or 1.234,5 shows what its mark means.
-    let is_shown =
-        |mark| cells.iter().zip(&readings).any(|(c, r)| c.contains(mark) && r.contains(&None));
-    // Files split by commas have decimal points, though 987 beside 1.234 raises doubt again.
-    let has_hundreds = cells.iter().any(|c| c.len() == 3 && c.parse::<u16>().is_ok());
-    let point_is_known = is_shown('.') || (comma_separated && not_point.is_none() && !has_hundreds);
-    let comma_is_known = is_shown(',');
-    let is_ambiguous = |(cell, [point, comma]): (&&str, &[Option<f64>; 2])| {
-        let is_known = if cell.contains('.') { point_is_known } else { comma_is_known };
-        point.is_some() && comma.is_some() && point != comma && !is_known
-    };
-    if let Some(at) = cells.iter().zip(&readings).position(is_ambiguous) {
-        return Err((
-            at,
-            "is ambiguous; remove the mark if it groups thousands, or append a 0 if it is decimal",
-        ));
-    }
-
-    let values: Vec<_> =
-        readings.iter().filter_map(|r| r[usize::from(not_point.is_some())]).collect();
-    if ends_with_total(&values) { Err((values.len() - 1, SUMMARY)) } else { Ok(values) }
-}
-
-fn number(cell: &str, decimal: char, thousands: char) -> Option<f64> {
-    let cell = cell.replace('−', "-");
-    let (whole, fraction) = cell.split_at(cell.find(decimal).unwrap_or(cell.len()));
-    let separators = [thousands, ' ', '\u{a0}', '\u{202f}', '\'', '’'];
-    let mut groups = whole.strip_prefix(['-', '+']).unwrap_or(whole).split(separators);
-    let first = groups.next()?;
-    let can_lead = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    if !groups.all(|group| can_lead && group.len() == 3 && group.parse::<u16>().is_ok()) {
-        return None;
-    }
-    let plain = whole.replace(separators, "") + &fraction.replace(decimal, ".");
-    plain.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// Catches a total in any language, or with no label. Among few or small values it could be chance.
-fn ends_with_total(values: &[f64]) -> bool {
-    let Some((last, above)) = values.split_last() else { return false };
-    above.iter().filter(|&&value| value != 0.0).count() >= 5
-        && above.iter().all(|value| value.abs() < last.abs())
-        && (above.iter().sum::<f64>() / last - 1.0).abs() < 1e-9
 }
