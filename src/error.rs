@@ -223,6 +223,60 @@ pub enum Error {
         value: f64,
     },
 
+    /// The default interval is refused: a distance cannot be told from 0.
+    #[error(
+        "the distance {} is so near 0 that chance alone may have made it, and resampling only adds \
+         to it; use a permutation test, or collect more", Brief(*.estimate)
+    )]
+    DistanceNearZero {
+        /// The estimate.
+        estimate: f64,
+    },
+
+    /// The default interval is refused: a coefficient has no value without one row or cluster.
+    #[error(
+        "this coefficient rests on a single row or cluster of sample {sample}, whose variation \
+         cannot be seen; merge that level of the predictor with another, or collect more"
+    )]
+    RestsOnOneUnit {
+        /// Which sample, from 0.
+        sample: usize,
+    },
+
+    /// A predictor of a regression is constant, or follows from those before it.
+    #[error(
+        "predictor {predictor} (counting from 0) is constant or follows from those before it, so \
+         it has no slope of its own; leave it out. The intercept is added for you"
+    )]
+    Collinear {
+        /// Which predictor, from 0.
+        predictor: usize,
+    },
+
+    /// A [`Tally`](crate::Tally) has too many rows to write out for code that needs them one by one.
+    #[error(
+        "this needs the tally's {rows} rows one by one, and at most 10 million are written out; \
+         use a built-in statistic and null model or `run_weighted`, without `exact` or `cluster_by`"
+    )]
+    TallyTooLarge {
+        /// The rows that it counts.
+        rows: u64,
+    },
+
+    /// Two [`Buckets`](crate::Buckets) to be merged have different salts.
+    #[error(
+        "these buckets have different salts, so a unit could lie in two buckets; summarise every \
+         part of the log with one salt"
+    )]
+    DifferentSalts,
+
+    /// Loaded totals were mixed with rows that this crate hashed.
+    #[error(
+        "loaded totals were hashed elsewhere, so a unit could lie in two buckets if rows were \
+         added here; make every part with the same query, and merge those"
+    )]
+    LoadedBuckets,
+
     /// A sample is one single cluster.
     #[error("sample {sample} is a single cluster, so there is nothing to resample; check the key")]
     SingleCluster {
@@ -267,8 +321,11 @@ pub enum Error {
     )]
     TailNeeded,
 
-    /// Blocks or a parametric model were chosen together with another scheme.
-    #[error("blocks and parametric models do not combine with clusters, strata or each other")]
+    /// Blocks or a parametric model were chosen together with another scheme, or blocks for a tally.
+    #[error(
+        "blocks and parametric models do not combine with clusters, strata or each other, \
+         and a tally has no order for blocks"
+    )]
     IncompatibleSchemes,
 
     /// The system would not give the memory that a run needs.

@@ -33,7 +33,9 @@ mod stored;
 pub use alternative::Alternative;
 pub use beta_binomial::{curve::DensityPoint, posterior::BetaBinomial, predictive::Predictive};
 pub use bootstrap::{builder::Bootstrap, interval::method::Method, replicates::Replicates};
+pub use data::buckets::log::Buckets;
 pub use data::kinds::{Data, Rows};
+pub use data::tally::{Tally, Versus};
 pub use data::{count::Count, groups::Groups, real::Real, two_sample::TwoSample};
 pub use engine::progress::Progress;
 pub use error::Error;
@@ -51,10 +53,16 @@ pub use numeric::histogram::Bin;
 pub use plot::figure::Figure;
 pub use power::{Power, PowerEstimate};
 pub use random::stream::Stream;
+pub use statistic::association::{Auc, CramersV, Spearman};
 pub use statistic::compare::{Difference, Lift, Ratio};
 pub use statistic::counts::{ChiSquared, Successes};
+pub use statistic::means::{
+    from_means::from_means, least_squares::least_squares, of_means::of_means,
+};
 pub use statistic::moments::{CoefficientOfVariation, Correlation, Mean, StdDev, Variance};
+pub use statistic::of::Of;
 pub use statistic::order::{Median, Quantile, TrimmedMean};
 pub use statistic::ranks::{ranks, signed_ranks};
+pub use statistic::samples::anova::FStatistic;
+pub use statistic::samples::two::{CohensD, KolmogorovSmirnov};
 pub use statistic::studentized::{StandardError, Studentized, WithStandardError};
-pub use statistic::{anova::FStatistic, from_means::from_means, of::Of};

@@ -1,18 +1,19 @@
 //! The names that most programs need: `use reshuffle::prelude::*;`.
 
 // Data.
-pub use crate::{Count, Groups, TwoSample};
+pub use crate::{Buckets, Count, Groups, Tally, TwoSample};
 // Drivers, their settings and their results.
 pub use crate::{
     Alternative, Bootstrap, HypothesisTest, Interval, Method, Power, Replicates, TestResult,
 };
 // Statistics.
 pub use crate::{
-    ChiSquared, CoefficientOfVariation, Correlation, FStatistic, Mean, Median, Quantile, StdDev,
-    Successes, TrimmedMean, Variance,
+    Auc, ChiSquared, CoefficientOfVariation, CohensD, Correlation, CramersV, FStatistic,
+    KolmogorovSmirnov, Mean, Median, Quantile, Spearman, StdDev, Successes, TrimmedMean, Variance,
+    least_squares,
 };
 // Statistics made from others.
-pub use crate::{Difference, Lift, Of, Ratio, Studentized, from_means};
+pub use crate::{Difference, Lift, Of, Ratio, Studentized, from_means, of_means};
 // Null models.
 pub use crate::{
     CategoryRates, Independence, PairSwap, Permutation, SignFlip, Simulation, SuccessRate,

@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 
 use super::predictive::Predictive;
 use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
-use crate::random::pmf::draw_binomial;
+use crate::random::counts::draw_binomial;
 
 /// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
 const LARGEST_DIRECT: f64 = 1e9;

@@ -5,7 +5,8 @@ use std::hash::Hash;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use super::{replicates::Replicates, run::run_bootstrap, scheme::Scheme};
+use super::{replicates::Replicates, scheme::Scheme, setup::Setup};
+use crate::data::counts::Counts;
 use crate::data::kinds::{AsData, Records, Samples};
 use crate::data::real::{Real, require_finite};
 use crate::design::keys::Keys;
@@ -37,16 +38,23 @@ use crate::random::stream::Stream;
 #[must_use = "a bootstrap does nothing until it is run"]
 pub struct Bootstrap<'a, D: ToOwned + ?Sized> {
     data: &'a D,
+    counts: Option<Counts<'a, D>>,
     settings: Settings<'a>,
     scheme: Scheme<'a, D>,
 }
 
 impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     /// Takes a slice, vector or array of rows, a [`TwoSample`](crate::TwoSample),
-    /// [`Groups`](crate::Groups), or a type of your own that has [`Rows`](crate::Rows).
+    /// [`Groups`](crate::Groups), a [`Tally`](crate::Tally), [`Buckets`](crate::Buckets), what
+    /// `versus` returns, or a type of your own that has [`Rows`](crate::Rows).
     pub fn new<X: AsData<Data = D> + ?Sized>(data: &'a X) -> Self {
         let scheme = Scheme::Units(Keys::default());
-        Bootstrap { data: data.as_data(), settings: Settings::default(), scheme }
+        Bootstrap {
+            data: data.as_data(),
+            counts: data.counts(),
+            settings: Settings::default(),
+            scheme,
+        }
     }
 
     /// Resamples runs of `length` neighbouring rows, for a stationary series whose neighbours are
@@ -197,14 +205,23 @@ impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     ///   [`Error::NonFiniteStatistic`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::InvalidBlockLength`],
     ///   [`Error::MissingCluster`], [`Error::SingleCluster`], [`Error::ClusterSpansStrata`],
-    ///   [`Error::IncompatibleSchemes`].
+    ///   [`Error::IncompatibleSchemes`], [`Error::TallyTooLarge`].
     /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`], [`Error::OutOfMemory`], and
     ///   [`Error::WrongLength`] if a closure's vector changes length.
     pub fn run<E: Estimator<D>>(
         &self,
         estimator: E,
     ) -> Result<<E::Output as Output>::Each<Replicates>, Error> {
-        run_bootstrap(self.data, &self.settings, &self.scheme, &estimator).map(E::Output::each)
+        self.setup().run(&estimator).map(E::Output::each)
+    }
+
+    fn setup(&self) -> Setup<'_, 'a, D> {
+        Setup {
+            data: self.data,
+            counts: self.counts.as_ref(),
+            settings: &self.settings,
+            scheme: &self.scheme,
+        }
     }
 
     /// As [`run`](Bootstrap::run), for a closure whose argument then needs no type.
@@ -220,6 +237,40 @@ impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
         estimator: impl Fn(&D) -> O + Sync,
     ) -> Result<O::Each<Replicates>, Error> {
         self.run(estimator)
+    }
+}
+
+impl<T: Clone + Sync> Bootstrap<'_, [T]> {
+    /// As [`run_fn`](Bootstrap::run_fn), but the rows stay as they are and each has a weight: the
+    /// number of times that the resample holds it. Sort once beforehand, and no row is ever copied.
+    ///
+    /// The estimate has all weights 1. Of a [`Tally`](crate::Tally) the rows are the distinct ones,
+    /// in rising order, and the weights start as their counts, which may be of any size. A
+    /// [`parametric`](Bootstrap::parametric) model makes new rows, which come with weights of 1.
+    ///
+    /// ```
+    /// # use reshuffle::prelude::*;
+    /// let sorted = [9.0, 14.0, 17.0, 22.0, 25.0, 31.0, 38.0, 52.0, 70.0, 122.0];
+    /// let gini = Bootstrap::new(&sorted).run_weighted(|incomes, weights| {
+    ///     let (mut people, mut total, mut area) = (0.0, 0.0, 0.0);
+    ///     for (income, weight) in incomes.iter().zip(weights) {
+    ///         area += weight * (2.0 * total + weight * income);
+    ///         (people, total) = (people + weight, total + weight * income);
+    ///     }
+    ///     1.0 - area / (people * total)
+    /// })?;
+    /// assert!((gini.estimate() - 0.4095).abs() < 1e-12);
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Bootstrap::run).
+    pub fn run_weighted<O: Output>(
+        &self,
+        estimator: impl Fn(&[T], &[f64]) -> O + Sync,
+    ) -> Result<O::Each<Replicates>, Error> {
+        self.setup().run_weighted(&estimator).map(O::each)
     }
 }
 

@@ -54,9 +54,9 @@ impl Powers {
 /// For each stratum of each independent sample, how many equal units its units are worth. A few
 /// large clusters carry most of the variance, and so leave fewer degrees of freedom than their count.
 pub(crate) fn effective_units(schemes: &[Resampling]) -> Vec<Vec<f64>> {
-    let of_sample = |Resampling { units, block, .. }: &Resampling| {
+    let of_sample = |Resampling { units, block, sizes, .. }: &Resampling| {
         if block.is_some() || !units.is_clustered {
-            return units.strata.iter().map(|stratum| stratum.len() as f64).collect();
+            return sizes.iter().map(|&size| size as f64).collect();
         }
         // The variance of a cluster's total lies between its size and its size squared.
         let (sizes, variance) =
@@ -144,13 +144,13 @@ impl Influence {
         let mut strata: Vec<[f64; 3]> = Vec::new();
         for ((scheme, powers), effective) in schemes.iter().zip(&self.powers).zip(effective) {
             let (all, largest) =
-                (scheme.units.count() as f64, scheme.units.strata.last().map_or(0, Range::len));
+                (scheme.size() as f64, scheme.sizes.iter().copied().max().unwrap_or(0));
             let ([mut own_variance, mut own_squares, mut own_cubes, mut count], mut extremes) =
                 ([0.0; 4], [0.0f64; 2]);
             let mut flat_stratum = None;
-            let each = scheme.units.strata.iter().zip(powers).zip(effective);
-            for ((units, powers), &effective) in each.filter(|((units, _), _)| units.len() > 1) {
-                let (n, groups) = (units.len() as f64, powers.sums[0]);
+            let each = scheme.sizes.iter().zip(powers).zip(effective);
+            for ((&size, powers), &effective) in each.filter(|((size, _), _)| **size > 1) {
+                let (n, groups) = (size as f64, powers.sums[0]);
                 let mut variance = 0.0;
                 if let Some([second, third]) = self.central(powers.sums) {
                     // Leaving units out also spreads their weight over the rest.
@@ -161,7 +161,7 @@ impl Influence {
                     let [low, high] =
                         powers.extremes.map(|end| shrink * (end - powers.sums[1] / groups));
                     extremes = [extremes[0].max(high), extremes[1].max(-low)];
-                } else if units.len() >= 4 {
+                } else if size >= 4 {
                     flat_stratum.get_or_insert(largest as f64 / n);
                 }
                 (own_variance, count) = (own_variance + variance, count + groups);

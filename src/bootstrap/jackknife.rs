@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::influence::{Influence, Powers};
+use super::path::plain::Keep;
 use crate::design::units::{Resampling, independent};
 use crate::engine::{settings::Settings, threads::map_on_threads};
 use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::bootstrap::leave_out::{LeftOut, Share};
 use crate::numeric::scratch::with_buffer;
+use crate::numeric::weighted::weights::RowWeights;
 use crate::plan::formula::Formula;
 use crate::random::shuffle::shuffle;
 use crate::random::stream::{Purpose, Stream};
@@ -173,6 +175,22 @@ impl Omissions {
             };
             influence.powers =
                 self.strata.iter().map(|strata| strata.iter().map(powers).collect()).collect();
+        }
+    }
+}
+
+/// Writes into each lane a weight of 1 for the rows that one omission keeps, and 0 for the others.
+pub(super) fn weigh_kept(keep: &Keep, omissions: Range<usize>, weights: &mut [RowWeights]) {
+    let mut kept = Vec::new();
+    for (sample, weights) in weights.iter_mut().enumerate() {
+        let RowWeights::Small(weights) = weights else { continue };
+        weights.fill(0);
+        for (lane, omission) in omissions.clone().enumerate() {
+            if keep(omission, sample, &mut kept) {
+                kept.iter().for_each(|&row| weights[row as usize] += 1 << (8 * lane));
+            } else {
+                weights.iter_mut().for_each(|weight| *weight += 1 << (8 * lane));
+            }
         }
     }
 }

@@ -1,57 +1,45 @@
-//! One bootstrap from start to end: check, plan, draw, summarise, and build the results.
+//! A bootstrap from its checked plan on: draw, summarise, and build the results.
+
+use std::ops::Range;
 
 use super::influence::{BcaTerms, Influence, SampleInfluence, effective_units};
 use super::interval::evidence::{Evidence, Study};
-use super::jackknife::{Omissions, jackknife_by_kernel};
-use super::plain::{Resamples, Typed};
-use super::scheme::Scheme;
-use super::{interval::choose::choose_default, replicates::Replicates, resampled::Resampled};
-use crate::data::kinds::Samples;
+use super::jackknife::{Omissions, jackknife_by_kernel, weigh_kept};
+use super::{interval::choose::choose_default, path::plain::Resamples, path::thinning::Thinnings};
+use super::{replicates::Replicates, resampled::Resampled};
 use crate::design::{resampled_rows::RowDrawer, units::Resampling};
 use crate::engine::{job::Job, progress::Monitor, settings::Settings};
 use crate::error::Error;
-use crate::estimator::traits::{Estimator, checked_plan};
 use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::sampler::Sampler;
+use crate::kernel::weighted::batches::{Weighing, WeightedRoutine};
+use crate::kernel::weighted::resampled::resampled_weights;
 use crate::plan::summary::{Measure, Summary};
-use crate::plan::values::Series;
+use crate::plan::values::{Inexact, Series};
 use crate::plan::{direct::Recorder, formula::Formula, probes::PoleCounter, recipe::OutputPlan};
-use crate::rounding::observed::Observed;
+use crate::random::stream::Purpose;
 use crate::rounding::tolerance::{require_precision, tie_tolerance};
 
-pub(super) fn run_bootstrap<D: Samples + ?Sized, E: Estimator<D>>(
-    data: &D,
-    settings: &Settings,
-    scheme: &Scheme<D>,
-    estimator: &E,
-) -> Result<Vec<Replicates>, Error> {
-    settings.check("the number of resamples", 2)?;
-    let sizes = data.sizes();
-    Error::require(!sizes.is_empty(), "the number of groups", 0.0, "at least 1")?;
-    (0..sizes.len()).try_for_each(|sample| Error::require_rows(sample, sizes[sample], 2))?;
-    let mut plan = checked_plan(estimator, data, false)?;
-    if plan.recipe.outputs.is_empty() {
-        return Ok(Vec::new());
-    }
-    plan.recipe.samples = sizes.len();
-    let model = if let Scheme::Parametric(model) = scheme { Some(&**model) } else { None };
-    let series = if let Scheme::AutomaticBlocks(series) = scheme { &series[..] } else { &[] };
-    let (recipe, source) = (&plan.recipe, (&plan, data));
-    let pools = (0..sizes.len()).map(|sample| sample..sample + 1).collect();
-    let Observed { pools, measures } = &Observed::new(&source, recipe, pools)?;
-    let study = Study { recipe, pools, observed: measures, series };
-    let (schemes, plain) =
-        (&scheme.resamplings(study, &sizes)?, &Typed { data, plan: &plan, model });
-    BootstrapRun { settings, schemes, study, plain, is_parametric: model.is_some() }.results()
+/// A bootstrap with the types of its data and its estimator hidden.
+pub(super) struct BootstrapRun<'a> {
+    pub settings: &'a Settings<'a>,
+    pub schemes: &'a [Resampling],
+    pub study: Study<'a>,
+    /// For each sample, if the data is a tally.
+    pub counts: &'a [&'a [u64]],
+    pub plain: &'a dyn Resamples,
+    pub routine: Option<&'a WeightedRoutine<'a>>,
+    pub is_parametric: bool,
+    /// Whether some columns do not come from the rows alone, so that the plain path lacks them.
+    pub is_derived: bool,
 }
 
-/// A bootstrap with the types of its data and its estimator hidden.
-struct BootstrapRun<'a> {
-    settings: &'a Settings<'a>,
-    schemes: &'a [Resampling],
-    study: Study<'a>,
-    plain: &'a dyn Resamples,
-    is_parametric: bool,
+/// Where the replicates, and the jackknife's values, come from.
+enum Path<'a> {
+    Sums(Resampler<'a>),
+    Weights(Weighing<'a>, Omissions),
+    Tally(Weighing<'a>, Thinnings<'a>),
+    Plain(Omissions),
 }
 
 /// The replicates that are searched for a hidden division by 0. They give its chance to about 0.3%.
@@ -81,23 +69,50 @@ impl<'a> Formulas<'a> {
 }
 
 impl BootstrapRun<'_> {
-    fn results(&self) -> Result<Vec<Replicates>, Error> {
+    /// The fastest path that can do the work. The kernels of sums add their rounding to `observed`.
+    fn choose_path(&self, observed: &mut [Inexact]) -> Path<'_> {
+        let BootstrapRun { settings, schemes, counts, study: Study { recipe, pools, .. }, .. } =
+            *self;
+        let on_kernels = recipe.is_summable() && counts.is_empty() && !self.is_parametric;
+        if let Some(resampler) =
+            on_kernels.then(|| Resampler::new(recipe, pools, schemes, observed)).flatten()
+        {
+            return Path::Sums(resampler);
+        }
+        let weighing = || {
+            let rows = schemes.iter().map(|scheme| scheme.units.rows).collect();
+            let column = &|x, sample| pools[0].pool.source.to_column(x, sample);
+            Weighing::new(recipe, observed, self.routine, (rows, !counts.is_empty()), column)
+        };
+        let sorts = recipe.is_built_in() && !recipe.is_summable();
+        if !counts.is_empty() {
+            Path::Tally(weighing(), Thinnings::new(schemes, counts))
+        } else if !self.is_parametric && (sorts || self.is_derived || self.routine.is_some()) {
+            Path::Weights(weighing(), Omissions::new(schemes, settings))
+        } else {
+            Path::Plain(Omissions::new(schemes, settings))
+        }
+    }
+
+    pub fn results(&self) -> Result<Vec<Replicates>, Error> {
         let BootstrapRun { settings, schemes, study: study @ Study { recipe, .. }, .. } = *self;
         let (formulas, mut observed) = (Formulas::new(&recipe.outputs), study.observed.to_vec());
-        let on_kernels = recipe.is_built_in() && !self.is_parametric;
-        let kernels = on_kernels
-            .then(|| Resampler::new(recipe, study.pools, schemes, &mut observed))
-            .flatten();
+        let path = self.choose_path(&mut observed);
         let traced: Vec<_> =
             formulas.drawn.iter().map(|formula| recipe.trace(formula, &observed)).collect();
         if let Some(&(value, _)) = traced.iter().find(|(value, _)| !value.is_finite()) {
             return Err(Error::NonFiniteStatistic { value });
         }
 
-        let omissions = kernels.is_none().then(|| Omissions::new(schemes, settings));
-        let steps = settings.resamples + omissions.as_ref().map_or(0, Omissions::len);
+        let weighted = |weighing| resampled_weights(weighing, schemes, study.pools[0].pool.source);
+        let (sampler, jackknife_steps) = match &path {
+            Path::Sums(resampler) => (resampler.sampler(), 0),
+            Path::Weights(weighing, omissions) => (weighted(weighing), omissions.len()),
+            Path::Tally(weighing, thinnings) => (weighted(weighing), thinnings.len()),
+            Path::Plain(omissions) => (self.plain_sampler(), omissions.len()),
+        };
+        let steps = settings.resamples + jackknife_steps;
         let monitor = Monitor::new(settings.on_progress.as_deref(), steps, settings.resamples);
-        let sampler = kernels.as_ref().map_or_else(|| self.plain_sampler(), Resampler::sampler);
         let poles = PoleCounter::new(&recipe.outputs, study.observed, SEARCHED_FOR_POLES);
         let inspect = |replicates, measures: &[Series]| poles.inspect(replicates, measures);
         let values = sampler.run(settings, &monitor, &formulas.drawn, &inspect)?;
@@ -114,19 +129,18 @@ impl BootstrapRun<'_> {
             let own = place.map(|place| &resampled[place]);
             let estimate =
                 own.map_or_else(|| formula.propagate(&observed).value(), |own| own.estimate);
-            // The kernels' deviations are taken apart from the offset, which would swamp them.
-            let centre =
-                kernels.as_ref().map_or(estimate, |own| formula.propagate(&own.whole).deviation);
+            let centre = match &path {
+                // The kernels' deviations are taken apart from the offset, which would swamp them.
+                Path::Sums(resampler) => formula.propagate(&resampler.whole).deviation,
+                Path::Tally(..) => 0.0,
+                _ => estimate,
+            };
             Influence::new(estimate, own.map_or(&[], |own| &own.values), centre, schemes)
         };
         let mut influences: Vec<_> = formulas.jackknifed.iter().map(blank).collect();
         let jackknifed: Vec<_> =
             formulas.jackknifed.into_iter().map(|(formula, _)| formula).collect();
-        if let Some(resampler) = &kernels {
-            jackknife_by_kernel(resampler, &jackknifed, schemes, &mut influences);
-        } else if let Some(omissions) = omissions {
-            omissions.add(&self.omit(&omissions, &jackknifed, &monitor)?, &mut influences);
-        }
+        self.jackknife(&path, &jackknifed, &monitor, &mut influences)?;
 
         let run = settings.fingerprint("", resampled.iter().map(|own| own.estimate));
         let effective = effective_units(schemes);
@@ -156,26 +170,57 @@ impl BootstrapRun<'_> {
         })
     }
 
-    /// Each formula's value on each of the omissions.
-    fn omit(
+    fn jackknife(
         &self,
-        omissions: &Omissions,
+        path: &Path,
         formulas: &[Formula],
         monitor: &Monitor,
-    ) -> Result<Vec<Vec<f64>>, Error> {
-        let job = Job {
-            count: omissions.len(),
+        influences: &mut [Influence],
+    ) -> Result<(), Error> {
+        let job = |count| Job {
+            count,
+            purpose: Purpose::Jackknife,
             ..Job::new(self.settings, monitor, formulas.len(), self.rows())
         };
-        job.run(&|_, own, chunk, ticker| {
-            let keep = |i, sample, rows: &mut _| {
-                omissions.keep(own.start + i, sample, &self.schemes[sample], rows)
-            };
-            let measures =
-                self.plain.subsets(&keep, own.len(), self.recorder(own.len()), ticker)?;
-            Formula::write_all(formulas, &measures, chunk);
-            Ok(())
-        })
+        match path {
+            Path::Sums(resampler) => {
+                jackknife_by_kernel(resampler, formulas, self.schemes, influences)
+            }
+            Path::Tally(weighing, thinnings) => {
+                let values = job(thinnings.len()).run(&|rng, own, chunk, ticker| {
+                    let fill = &mut |batch: Range<usize>, weights: &mut _| {
+                        thinnings.fill(rng, own.start + batch.start..own.start + batch.end, weights)
+                    };
+                    let measures = weighing.record(own.len(), fill, &mut || ticker.tick())?;
+                    let each = Formula::evaluate_all(formulas, &measures, own.len())
+                        .zip(chunk.chunks_mut(own.len()));
+                    each.for_each(|(series, out)| {
+                        out.copy_from_slice(&series.deviations[..out.len()])
+                    });
+                    Ok(())
+                })?;
+                thinnings.add(&values, influences);
+            }
+            Path::Weights(_, omissions) | Path::Plain(omissions) => {
+                let values = job(omissions.len()).run(&|_, own, chunk, ticker| {
+                    let keep = |i, sample, rows: &mut _| {
+                        omissions.keep(own.start + i, sample, &self.schemes[sample], rows)
+                    };
+                    let measures = match path {
+                        Path::Weights(weighing, _) => weighing.record(
+                            own.len(),
+                            &mut |batch, weights| weigh_kept(&keep, batch, weights),
+                            &mut || ticker.tick(),
+                        ),
+                        _ => self.plain.subsets(&keep, own.len(), self.recorder(own.len()), ticker),
+                    };
+                    Formula::write_all(formulas, &measures?, chunk);
+                    Ok(())
+                })?;
+                omissions.add(&values, influences);
+            }
+        }
+        Ok(())
     }
 
     /// Takes one output's replicates and influences from those of the whole run.

@@ -1,11 +1,12 @@
 //! The resampling scheme that a user chose, and the units that it gives each sample.
 
 use super::interval::evidence::Study;
-use crate::design::{blocks::circular_blocks, keys::Keys, units::Resampling};
+use crate::design::units::{Resampling, Units};
+use crate::design::{blocks::circular_blocks, keys::Keys};
 use crate::error::Error;
 use crate::random::stream::Stream;
 
-pub(super) type Model<'a, D> =
+pub(crate) type Model<'a, D> =
     dyn Fn(&D, &mut Stream, &mut <D as ToOwned>::Owned) + Send + Sync + 'a;
 
 pub(super) enum Scheme<'a, D: ToOwned + ?Sized> {
@@ -29,6 +30,13 @@ impl<D: ToOwned + ?Sized> Scheme<'_, D> {
             Scheme::Units(keys) => add(keys),
             _ => *self = Scheme::Unfit(Error::IncompatibleSchemes),
         }
+    }
+
+    /// A sample's units, if they are clusters.
+    pub fn clusters(&self, sample: usize, sizes: &[usize]) -> Result<Option<Units>, Error> {
+        let Scheme::Units(keys) = self else { return Ok(None) };
+        Ok(Some(keys.resamplings(sizes)?.swap_remove(sample).units)
+            .filter(|units| units.is_clustered))
     }
 
     pub fn resamplings(&self, study: Study, sizes: &[usize]) -> Result<Vec<Resampling>, Error> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::tally::{Tally, Versus};
+use super::{counts::MOST_ROWS, kinds::Data};
 use crate::error::Error;
 
 /// A number of successes out of a number of trials.
@@ -18,9 +20,6 @@ pub struct Count {
     pub(crate) trials: u64,
 }
 
-/// Keeps every count, and every count plus one half, exact in `f64`.
-const MAX_TRIALS: u64 = 1_000_000_000_000_000;
-
 impl Count {
     /// `successes` out of `trials`. Zero trials are allowed.
     ///
@@ -31,13 +30,24 @@ impl Count {
         if successes > trials {
             return Err(Error::SuccessesOverTrials { successes, trials });
         }
-        Error::require(
-            trials <= MAX_TRIALS,
-            "the number of trials",
-            trials as f64,
-            "at most 1e15",
-        )?;
+        Error::require(trials <= MOST_ROWS, "the number of trials", trials as f64, "at most 1e15")?;
         Ok(Count { successes, trials })
+    }
+
+    /// Two independent samples of `bool` rows: these trials are `a`, and those of `other` are `b`.
+    ///
+    /// ```
+    /// # use reshuffle::prelude::*;
+    /// let ab = Count::new(151, 2_380)?.versus(Count::new(120, 2_400)?);
+    /// let lift = Bootstrap::new(&ab).run(Lift(Mean))?;
+    /// let fisher = HypothesisTest::new(&ab, Permutation).run(Difference(Mean))?;
+    /// assert!(lift.estimate() > 0.26 && fisher.is_exact());
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn versus(self, other: Count) -> Versus<bool> {
+        let tally =
+            |own: Count| Tally::new([(false, own.trials - own.successes), (true, own.successes)]);
+        tally(self).versus(tally(other))
     }
 
     /// The number of successes.
@@ -56,3 +66,5 @@ impl fmt::Display for Count {
         write!(f, "{} of {}", self.successes, self.trials)
     }
 }
+
+impl Data for Count {}

@@ -1,11 +1,11 @@
 //! The kinds of data that the drivers accept, as traits.
 
-use super::{count::Count, groups::Groups, two_sample::TwoSample};
+use super::{counts::Counts, groups::Groups, two_sample::TwoSample};
 use crate::seal::Seal;
 
 /// Marks a type that the drivers accept as data.
 ///
-/// Slices, vectors, arrays, [`TwoSample`], [`Groups`] and [`Count`] are accepted as they are. For a
+/// Slices, vectors, arrays, [`TwoSample`], [`Groups`] and [`Count`](crate::Count) are accepted as they are. For a
 /// type of your own that is `Clone + Sync`, write `impl Data for MyType {}`. It can then be tested
 /// under your own [`NullModel`](crate::NullModel). To bootstrap it, implement [`Rows`] as well.
 pub trait Data: ToOwned + Sync {
@@ -63,18 +63,22 @@ impl<T: Clone + Sync> Data for [T] {
         self.len()
     }
 }
-impl Data for Count {}
 
 /// Views vectors and arrays as slices, so that a statistic is written once, for `[T]`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not data that reshuffle knows",
-    note = "pass `&Vec<T>`, `&[T]`, `&TwoSample<T>`, `&Groups<T>` or `&Count`, where `T: Clone + Sync`",
+    note = "pass `&Vec<T>`, `&[T]`, `&TwoSample<T>`, `&Groups<T>`, `&Tally<T>`, `&Buckets<K>` or `&Count`, where `T: Clone + Sync`",
     note = "for a type of your own, write `impl reshuffle::Data for MyType {{}}`"
 )]
 pub trait AsData {
     type Data: Data + ?Sized;
 
     fn as_data(&self) -> &Self::Data;
+
+    /// For a tally, whose data is its distinct rows.
+    fn counts(&self) -> Option<Counts<'_, Self::Data>> {
+        None
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -102,7 +106,7 @@ view_as_slice!(Vec<T>, &Vec<T>, &[T], Box<[T]>, [T; N] where const N);
 /// Data made of one or more samples that are resampled separately.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no rows to resample",
-    note = "for a `Count`, use `BetaBinomial`; for a type of your own, implement `reshuffle::Rows`"
+    note = "for a `Count`, use `BetaBinomial`, or compare two with `versus`; for a type of your own, implement `reshuffle::Rows`"
 )]
 pub trait Samples: Data {
     fn sizes(&self) -> Vec<usize>;

@@ -6,7 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::rearrangement::Partition;
 use super::units::{Resampling, Units};
+use crate::data::counts::repeat_each;
 use crate::error::Error;
+use crate::numeric::weighted::table::number_keys;
 
 /// The cluster and the stratum of each row of each sample, where they were given. The
 /// samples share the numbers, so a key on both sides is one cluster.
@@ -14,15 +16,6 @@ use crate::error::Error;
 pub struct Keys {
     clusters: Option<Result<Vec<Vec<u32>>, Error>>,
     strata: Option<Vec<Vec<u32>>>,
-}
-
-/// Numbers keys from 0 in order of appearance, so that no result depends on the hasher.
-fn number<K: Hash + Eq>(keys: impl Iterator<Item = K>, seen: &mut HashMap<K, u32>) -> Vec<u32> {
-    let number = |key| {
-        let next = seen.len() as u32;
-        *seen.entry(key).or_insert(next)
-    };
-    keys.map(number).collect()
 }
 
 /// The number of the key `None`, which would lump unrelated rows together. A generic key can be
@@ -43,7 +36,7 @@ impl Keys {
     ) {
         let mut seen = HashMap::default();
         let all: Vec<_> =
-            samples.iter().map(|rows| number(rows.iter().map(&key), &mut seen)).collect();
+            samples.iter().map(|rows| number_keys(rows.iter().map(&key), &mut seen)).collect();
         let none = number_of_none(&seen);
         let check = |(sample, clusters): (usize, &Vec<u32>)| match none
             .and_then(|none| clusters.iter().position(|&cluster| cluster == none))
@@ -63,8 +56,26 @@ impl Keys {
         key: impl Fn(&'a T) -> K,
     ) {
         let mut seen = HashMap::default();
-        self.strata =
-            Some(samples.iter().map(|rows| number(rows.iter().map(&key), &mut seen)).collect());
+        self.strata = Some(
+            samples.iter().map(|rows| number_keys(rows.iter().map(&key), &mut seen)).collect(),
+        );
+    }
+
+    pub(crate) fn has_clusters(&self) -> bool {
+        self.clusters.is_some()
+    }
+
+    /// The keys of a tally's rows once each is written out as often as its count says.
+    pub(crate) fn repeated(&self, counts: &[&[u64]]) -> Keys {
+        let repeat = |samples: &Vec<Vec<u32>>| {
+            Vec::from_iter(
+                samples.iter().zip(counts).map(|(keys, counts)| repeat_each(keys, counts)),
+            )
+        };
+        Keys {
+            clusters: self.clusters().transpose().map(|clusters| clusters.map(repeat)),
+            strata: self.strata.as_ref().map(repeat),
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -169,13 +180,13 @@ fn parts_within_clusters(clusters: &Units, sizes: &[usize]) -> Units {
     let rows =
         || places(sizes).enumerate().map(|(row, (sample, _))| (clusters.of_row(row), sample));
     let (mut seen, mut parts_of) = (HashMap::default(), vec![0; clusters.count()]);
-    let parts = number(rows(), &mut seen);
+    let parts = number_keys(rows(), &mut seen);
     seen.keys().for_each(|&(cluster, _)| parts_of[cluster] += 1);
     let stratum = |(cluster, _): (usize, usize)| match parts_of[cluster] {
         1 => (false, clusters.strata.partition_point(|stratum| stratum.end <= cluster)),
         _ => (true, cluster),
     };
-    let strata = number(rows().map(stratum), &mut HashMap::default());
+    let strata = number_keys(rows().map(stratum), &mut HashMap::default());
     arrange(clusters.rows, Some(&parts), Some(&strata))
         .expect("a part lies in its cluster's stratum")
 }

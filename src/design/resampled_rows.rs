@@ -7,7 +7,7 @@ use crate::random::picks::{Picks, Radix};
 use crate::random::stream::Stream;
 
 pub(crate) struct RowDrawer<'a> {
-    scheme: &'a Resampling,
+    pub scheme: &'a Resampling,
     /// Neighbouring strata of one size: their units, that size, and its radix.
     runs: Vec<(Range<usize>, usize, Radix)>,
     /// The rows of unit u are `members[starts[u]..starts[u + 1]]`.
@@ -23,15 +23,17 @@ pub(crate) struct DrawerState {
     shared: Option<Stream>,
 }
 
-impl<'a> RowDrawer<'a> {
-    pub fn state(&self, rng: &Stream) -> DrawerState {
+impl DrawerState {
+    pub fn new(scheme: &Resampling, rng: &Stream) -> Self {
         DrawerState {
             picks: Picks::default(),
             rows: Vec::new(),
-            shared: self.scheme.is_shared.then(|| rng.clone()),
+            shared: scheme.is_shared.then(|| rng.clone()),
         }
     }
+}
 
+impl<'a> RowDrawer<'a> {
     pub fn new(scheme: &'a Resampling) -> Self {
         let units = &scheme.units;
         let run = |(units, size)| (units, size, Radix::new(size));

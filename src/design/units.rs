@@ -35,6 +35,13 @@ impl Units {
         sizes
     }
 
+    pub(crate) fn rows_by_stratum(&self) -> Vec<Vec<usize>> {
+        let mut rows = vec![Vec::new(); self.strata.len()];
+        let stratum = |row| self.strata.partition_point(|units| units.end <= self.of_row(row));
+        (0..self.rows).for_each(|row| rows[stratum(row)].push(row));
+        rows
+    }
+
     #[inline]
     pub(crate) fn of_row(&self, row: usize) -> usize {
         self.unit_of.as_ref().map_or(row, |unit_of| unit_of[row] as usize)
@@ -57,11 +64,25 @@ pub(crate) struct Resampling {
     pub block: Option<usize>,
     /// Whether all samples have the same units, so that one draw serves them all.
     pub is_shared: bool,
+    /// How many units each stratum holds. In a tally, a row stands for as many as its count.
+    pub sizes: Vec<u64>,
 }
 
 impl Resampling {
     pub fn of(units: Units) -> Self {
-        Resampling { units, block: None, is_shared: false }
+        let sizes = units.strata.iter().map(|stratum| stratum.len() as u64).collect();
+        Resampling { units, block: None, is_shared: false, sizes }
+    }
+
+    /// The same for the distinct rows of a tally, which have these counts.
+    pub fn counted(self, counts: &[u64]) -> Self {
+        let total = |rows: Vec<usize>| rows.into_iter().map(|row| counts[row]).sum();
+        Resampling { sizes: self.units.rows_by_stratum().into_iter().map(total).collect(), ..self }
+    }
+
+    /// The number of units in all strata.
+    pub fn size(&self) -> u64 {
+        self.sizes.iter().sum()
     }
 }
 

@@ -33,6 +33,7 @@ use crate::{alternative::Alternative, error::Error};
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
     note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
+    note = "`Buckets` hold only totals, so they take `of_means` and, for one column, `Mean`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait Estimator<D: ?Sized>: Sync {
@@ -74,6 +75,12 @@ pub(crate) fn plan_opaque<'e, D: ?Sized, O: Output>(
     for value in plan.add_routine(width, routine) {
         plan.add_output(value).tail = tail;
     }
+}
+
+/// The value of a statistic that states its logic only in its plan.
+pub(crate) fn estimate_by_plan<D: ?Sized>(estimator: &impl Estimator<D>, data: &D) -> f64 {
+    let plan = Plan::new(Request::default(), |plan| estimator.plan(data, plan));
+    plan.value_of(plan.recipe.outputs[0].statistic(), data)
 }
 
 /// The plan of `statistic`, once it has passed its check.
@@ -128,6 +135,7 @@ impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
     note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
+    note = "`Buckets` hold only totals, so they take `of_means` and, for one column, `Mean`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
 pub trait TestStatistic<D: ?Sized>: Sync {

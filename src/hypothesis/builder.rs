@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use super::find::{Mode, Options};
 use super::{result::TestResult, run::run_test};
+use crate::data::counts::Counts;
 use crate::data::kinds::{AsData, Data, Records};
 use crate::design::keys::Keys;
 use crate::engine::progress::Progress;
@@ -22,7 +23,7 @@ use crate::{alternative::Alternative, error::Error};
 ///   or memory than simulating;
 /// - for [`Successes`](crate::Successes);
 /// - for built-in statistics (other than quantiles and trimmed means) of two samples with only two
-///   values, such as 0 and 1, or of signs alone.
+///   values, such as 0 and 1, or of signs alone, up to about 10<sup>10</sup> rows.
 ///
 /// Otherwise it simulates, and the p-value is (hits + 1) / (resamples + 1). Settings chain in any
 /// order.
@@ -48,6 +49,7 @@ use crate::{alternative::Alternative, error::Error};
 #[must_use = "a test does nothing until it is run"]
 pub struct HypothesisTest<'a, D: ?Sized, N> {
     data: &'a D,
+    counts: Option<Counts<'a, D>>,
     null: N,
     keys: Keys,
     options: Options<'a>,
@@ -61,6 +63,7 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     {
         HypothesisTest {
             data: data.as_data(),
+            counts: data.counts(),
             null,
             keys: Keys::default(),
             options: Options::default(),
@@ -140,7 +143,7 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     ///   [`Error::WrongLength`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::MissingCluster`], [`Error::SingleCluster`],
     ///   [`Error::ClusterSpansStrata`], [`Error::NothingToPermute`],
-    ///   [`Error::TailNeeded`].
+    ///   [`Error::TailNeeded`], [`Error::TallyTooLarge`].
     /// - After [`exact`](HypothesisTest::exact): [`Error::TooManyArrangements`],
     ///   [`Error::NotEnumerable`].
     /// - While running: [`Error::UndefinedResamples`], [`Error::Cancelled`],
@@ -152,7 +155,8 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     where
         N: NullModel<D>,
     {
-        run_test(self.data, &self.null, &self.keys, &self.options, &statistic).map(S::Output::each)
+        run_test(self.data, self.counts.as_ref(), &self.null, &self.keys, &self.options, &statistic)
+            .map(S::Output::each)
     }
 
     /// As [`run`](HypothesisTest::run), for a closure whose argument then needs no type.

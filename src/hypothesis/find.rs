@@ -6,6 +6,7 @@ use crate::engine::progress::{Monitor, Ticker};
 use crate::engine::{job::require_room, settings::Settings};
 use crate::kernel::permutation::{choose::choose_kernel, rearranged::Rearranged};
 use crate::kernel::sampler::{Drawn, Sampler};
+use crate::kernel::weighted::rearranged::WeightedNull;
 use crate::plan::values::{Inexact, Series};
 use crate::plan::{columns::Source, direct::Recorder, formula::Formula, recipe::Recipe};
 use crate::random::stream::Stream;
@@ -18,6 +19,10 @@ const CHEAP_ROWS: f64 = 8e6;
 const CHEAP_VALUES: f64 = 4e6;
 const ENUMERATED_ON_REQUEST: u64 = 10_000_000;
 const ROWS_ON_REQUEST: f64 = 1e10;
+/// A tally's closed form lists 77 outcomes for each step in its law's standard deviation. These
+/// are the most steps.
+const WIDEST_UNASKED: f64 = 25_000.0;
+const WIDEST_ON_REQUEST: f64 = 130_000.0;
 
 #[derive(Default)]
 pub(super) struct Options<'a> {
@@ -55,6 +60,7 @@ pub(super) struct Search<'a> {
     pub observed: &'a [Inexact],
     pub design: &'a Rearrangement,
     pub kernel: Option<&'a Rearranged<'a>>,
+    pub weighted: Option<WeightedNull<'a>>,
     pub plain: &'a dyn Outcomes,
     pub outcomes: Option<u64>,
     pub rows: usize,
@@ -81,7 +87,11 @@ impl Search<'_> {
         }
         let mut series = vec![Vec::new(); self.formulas.len()];
         let append = &mut |measures: &[Series], len| self.append(&mut series, measures, len);
-        let weights = self.kernel.and_then(|kernel| kernel.closed_form(append));
+        let widest = if *mode == Mode::Exact { WIDEST_ON_REQUEST } else { WIDEST_UNASKED };
+        let weights = match &self.weighted {
+            Some(weighted) => weighted.closed_form(widest / self.formulas.len() as f64, append),
+            None => self.kernel.and_then(|kernel| kernel.closed_form(append)),
+        };
         if weights.is_some() {
             return computed(Found::Listed { series, weights, origin: Origin::Enumerated });
         }
@@ -204,7 +214,11 @@ impl Search<'_> {
     fn simulate(&self) -> Result<Found, Error> {
         let plain =
             |rng: &mut Stream, len, ticker: &mut Ticker| self.simulate_plainly(rng, len, ticker);
-        let sampler = choose_kernel(self.recipe, self.profiled, self.design, self.kernel)
+        let sampler = self
+            .weighted
+            .as_ref()
+            .map(WeightedNull::sampler)
+            .or_else(|| choose_kernel(self.recipe, self.profiled, self.design, self.kernel))
             .unwrap_or_else(|| Sampler::new(self.rows.max(20) as f64, plain));
         let settings = &self.options.settings;
         let monitor =

@@ -5,13 +5,15 @@ use std::borrow::Borrow;
 use super::distribution::{Distribution, Extreme, Origin};
 use super::find::{Found, Options, Search};
 use super::{law::Law, plain::Outcomes, result::TestResult, sources::WithFlipped};
-use crate::data::kinds::Data;
+use crate::data::{counts::Counts, kinds::Data};
 use crate::design::{keys::Keys, rearrangement::Rearrangement};
 use crate::estimator::traits::{TestStatistic, checked_plan};
 use crate::kernel::permutation::unit_errors::with_unit_errors;
 use crate::kernel::permutation::{choose::rearranged, rearranged::Rearranged};
+use crate::kernel::weighted::rearranged::WeightedNull;
 use crate::null::model::NullModel;
-use crate::plan::columns::{Columns, Pool, SharedSource};
+use crate::plan::builder::{Plan, Request};
+use crate::plan::columns::{Columns, Counted, Pool, SharedSource};
 use crate::plan::recipe::{OutputPlan, Recipe};
 use crate::plan::{direct::Recorder, formula::Formula, values::Inexact};
 use crate::random::stream::{Purpose, Stream};
@@ -21,29 +23,66 @@ use crate::{alternative::Alternative, error::Error, seal::Seal};
 
 pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
     data: &D,
+    counts: Option<&Counts<D>>,
+    null: &N,
+    keys: &Keys,
+    options: &Options,
+    statistic: &S,
+) -> Result<Vec<TestResult>, Error> {
+    let Some(counts) = counts else { return start_test(data, &[], null, keys, options, statistic) };
+    counts.check()?;
+    let plan = Plan::new(Request::default(), |plan| statistic.test_plan(data, plan));
+    // Standard errors within strata are worked out from rows.
+    let has_errors = plan.recipe.measures.iter().any(|measure| measure.summary.is_error());
+    let needs_rows = plan.calls_user_code()
+        || !plan.recipe.is_built_in()
+        || keys.has_clusters()
+        || has_errors && !keys.is_empty();
+    if !needs_rows && !counts.is_small() {
+        match start_test(data, &counts.samples, null, keys, options, statistic) {
+            Err(Error::NotEnumerable) => {}
+            finished => return finished,
+        }
+    }
+    counts.expanded(data, |rows| {
+        start_test(rows, &[], null, &keys.repeated(&counts.samples), options, statistic)
+    })
+}
+
+/// With `counts`, [`Error::NotEnumerable`] means that the test needs the rows written out.
+fn start_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
+    data: &D,
+    counts: &[&[u64]],
     null: &N,
     keys: &Keys,
     options: &Options,
     statistic: &S,
 ) -> Result<Vec<TestResult>, Error> {
     options.settings.check("the number of resamples", 1)?;
+    let design = null.rearrangement(data, keys);
+    if !counts.is_empty() && matches!(design, Ok(Rearrangement::Opaque)) {
+        return Err(Error::NotEnumerable);
+    }
     null.check(data)?;
-    let design = &null.rearrangement(data, keys)?;
+    let design = &design?;
     if design.count() == Some(1) {
         return Err(Error::NothingToPermute);
     }
     let plan = &checked_plan(statistic, data, matches!(design, Rearrangement::Partition(_)))?;
     let (plain, outcomes, rows) = (
         &(data, null, plan),
-        design.count().or_else(|| null.outcome_count(data)),
+        design.count().or_else(|| null.outcome_count(data)).filter(|_| counts.is_empty()),
         data.size_hint(Seal),
     );
     let run = TestRun { options, design, plain, outcomes, rows, null: &null.name() };
     match matches!(design, Rearrangement::Flips(_)).then(|| null.mirrored(data, Seal)).flatten() {
         Some(flipped) => {
-            run.results(&plan.recipe, &WithFlipped([(plan, data), (plan, flipped.borrow())]), 2)
+            let with_flipped = WithFlipped([(plan, data), (plan, flipped.borrow())]);
+            run.results(&plan.recipe, &Counted(with_flipped, &counts.repeat(2)), 2)
         }
-        None => run.results(&plan.recipe, &(plan, data), plan.recipe.samples.max(1)),
+        None => {
+            run.results(&plan.recipe, &Counted((plan, data), counts), plan.recipe.samples.max(1))
+        }
     }
 }
 
@@ -73,7 +112,9 @@ impl TestRun<'_> {
 
         let observed = Observed::new(source, recipe, std::iter::once(0..samples).collect())?;
         let (profiled, mut measures) = (&observed.pools[0], observed.measures.clone());
-        let kernel = rearranged(recipe, profiled, design, &mut measures);
+        let is_tally = source.counts(0).is_some();
+        let kernel =
+            (!is_tally).then(|| rearranged(recipe, profiled, design, &mut measures)).flatten();
         let formulas: Vec<Formula> = recipe.outputs.iter().map(OutputPlan::statistic).collect();
         let traced: Vec<_> =
             formulas.iter().map(|formula| recipe.trace(formula, &measures)).collect();
@@ -98,6 +139,13 @@ impl TestRun<'_> {
             return Err(Error::TailNeeded);
         }
 
+        let weighted = rewritten
+            .is_none()
+            .then(|| WeightedNull::new(recipe, &measures, &profiled.pool, design))
+            .flatten();
+        if is_tally && weighted.is_none() {
+            return Err(Error::NotEnumerable);
+        }
         let columns =
             || (0..recipe.columns.len()).map(|x| profiled.pool.to_vec(x, profiled.pool.rows()));
         let is_plain = !kernel.as_ref().is_some_and(Rearranged::is_one_sum);
@@ -111,6 +159,7 @@ impl TestRun<'_> {
             observed: &measures,
             design,
             kernel,
+            weighted,
             plain,
             outcomes,
             rows,
@@ -175,7 +224,7 @@ impl TestRun<'_> {
             !recipe.is_opaque(&output.value) && output.value.signed_measures().is_some();
         let name = match (self.design, is_linear) {
             (Rearrangement::Partition(_), _) if output.is_welch => "equal means",
-            _ if output.standard_error.is_none() => self.null,
+            _ if output.standard_error.is_none() && !output.is_of_totals => self.null,
             (Rearrangement::Partition(_), true) => "equal means",
             (Rearrangement::Flips(_), true) => "mean 0",
             (Rearrangement::Partition(_) | Rearrangement::Flips(_), _) => {

@@ -8,3 +8,4 @@ pub(crate) mod bootstrap;
 pub(crate) mod permutation;
 pub(crate) mod sampler;
 pub(crate) mod terms;
+pub(crate) mod weighted;

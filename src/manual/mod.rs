@@ -12,6 +12,9 @@ pub mod own_traits {}
 #[doc = include_str!("from_scipy_or_r.md")]
 pub mod from_scipy_or_r {}
 
+#[doc = include_str!("logs.md")]
+pub mod logs {}
+
 #[doc = include_str!("storing.md")]
 pub mod storing {}
 

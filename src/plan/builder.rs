@@ -79,6 +79,14 @@ impl<'e, D: ?Sized> Plan<'e, D> {
         self.recipe.measure(a.sample, Summary::Mean(self.readers.len() - 1))
     }
 
+    /// Whether some of its values need the user's own code, and so real rows.
+    pub(crate) fn calls_user_code(&self) -> bool {
+        let is_fit =
+            |m: &&Measure| matches!(m.summary, Summary::Opaque { value: 0, response: Some(_), .. });
+        self.routines.len() * self.recipe.samples.max(1)
+            > self.recipe.measures.iter().filter(is_fit).count()
+    }
+
     pub(crate) fn add_output(&mut self, value: Formula<'e>) -> &mut OutputPlan<'e> {
         self.recipe.outputs.push(OutputPlan::new(value));
         self.last_output()
@@ -96,7 +104,8 @@ impl<'e, D: ?Sized> Plan<'e, D> {
     ) -> Vec<Formula<'e>> {
         self.routines.push(Box::new(move |data, _, out| routine(data, out)));
         let routine = self.routines.len() - 1;
-        let summaries = (0..width).map(|value| Summary::Opaque { routine, value, width });
+        let summaries =
+            (0..width).map(|value| Summary::Opaque { routine, value, width, response: None });
         summaries.map(|summary| self.recipe.measure(0, summary)).collect()
     }
 

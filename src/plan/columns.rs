@@ -14,6 +14,46 @@ pub(crate) trait Source {
 
     /// Appends what one of the user's routines returns for a sample.
     fn call(&self, routine: usize, sample: usize, out: &mut Vec<f64>);
+
+    /// For a tally, how many rows each of a sample's distinct ones stands for.
+    fn counts(&self, _sample: usize) -> Option<&[u64]> {
+        None
+    }
+
+    /// The number of rows that a sample stands for.
+    fn size(&self, sample: usize) -> f64 {
+        self.counts(sample).map_or(self.rows(sample) as u64, |counts| counts.iter().sum()) as f64
+    }
+
+    fn to_column(&self, x: usize, sample: usize) -> Vec<f64> {
+        let mut values = vec![0.0; self.rows(sample)];
+        (0..)
+            .step_by(TILE)
+            .zip(values.chunks_mut(TILE))
+            .for_each(|(start, out)| self.read(x, sample, start, out));
+        values
+    }
+}
+
+/// A data set and, if it is a tally, the counts of each sample.
+pub(crate) struct Counted<'a, S>(pub S, pub &'a [&'a [u64]]);
+
+impl<S: Source> Source for Counted<'_, S> {
+    fn rows(&self, sample: usize) -> usize {
+        self.0.rows(sample)
+    }
+
+    fn read(&self, column: usize, sample: usize, start: usize, out: &mut [f64]) {
+        self.0.read(column, sample, start, out);
+    }
+
+    fn call(&self, routine: usize, sample: usize, out: &mut Vec<f64>) {
+        self.0.call(routine, sample, out);
+    }
+
+    fn counts(&self, sample: usize) -> Option<&[u64]> {
+        self.1.get(sample).copied()
+    }
 }
 
 impl dyn Source + '_ {

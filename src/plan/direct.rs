@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 
 use super::summary::{Measure, Summary};
 use super::values::{Inexact, Series};
-use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe};
+use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe, scan::Scan};
 use crate::engine::progress::Ticker;
 use crate::error::Error;
 
@@ -28,9 +28,12 @@ impl<'a> Recorder<'a> {
     #[inline]
     pub fn record(&mut self, source: &dyn Source) -> Result<(), Error> {
         for (measure, (offset, values)) in self.measures.iter().zip(&mut self.series) {
-            let Summary::Opaque { routine, value, width } = measure.summary else {
+            let Summary::Opaque { routine, value, width, .. } = measure.summary else {
                 values.push(match measure.summary {
-                    Summary::Size => source.rows(measure.sample) as f64,
+                    Summary::Size => source.size(measure.sample),
+                    summary if summary.is_scanned() || source.counts(0).is_some() => {
+                        Scan::observed(*measure, *offset, source)
+                    }
                     summary => summary.of(|x| source.column(x, measure.sample), *offset),
                 });
                 continue;
@@ -71,14 +74,12 @@ impl<'a> Recorder<'a> {
 }
 
 impl<D: ?Sized> Plan<'_, D> {
-    /// The first output on `data`, for a statistic that states its logic only in its plan.
-    pub(crate) fn evaluate(&self, data: &D) -> f64 {
+    pub(crate) fn value_of(&self, formula: Formula, data: &D) -> f64 {
         let origins = vec![Inexact::default(); self.recipe.measures.len()];
         let mut recorder = Recorder::new(&self.recipe, &origins, 1);
         let mut value = [f64::NAN];
         if recorder.record(&(self, data)).is_ok() {
-            let statistic = [self.recipe.outputs[0].statistic()];
-            Formula::write_all(&statistic, &recorder.finish(), &mut value);
+            Formula::write_all(&[formula], &recorder.finish(), &mut value);
         }
         value[0]
     }

@@ -10,5 +10,6 @@ pub(crate) mod direct;
 pub(crate) mod formula;
 pub(crate) mod probes;
 pub(crate) mod recipe;
+pub(crate) mod scan;
 pub(crate) mod summary;
 pub(crate) mod values;

@@ -47,8 +47,8 @@ pub(crate) struct OutputPlan<'e> {
     pub no_effect: f64,
     /// Whether it compares two halves of the same rows.
     pub is_paired: bool,
-    /// Whether it measures a departure from no effect, in any direction. Resampling only adds to that.
-    pub is_distance: bool,
+    /// Whether its rows are the totals of buckets, which vary less in a sample with more units.
+    pub is_of_totals: bool,
     /// Whether it is Welch's F, which holds its standard errors within it.
     pub is_welch: bool,
     /// Whether the user wrote its formula, which may then hide a division.
@@ -68,7 +68,7 @@ impl<'e> OutputPlan<'e> {
             least: f64::NEG_INFINITY,
             no_effect: 0.0,
             is_paired: false,
-            is_distance: false,
+            is_of_totals: false,
             is_welch: false,
             is_custom: false,
         }
@@ -112,7 +112,12 @@ impl<'e> Recipe<'e> {
         Formula::Measure(self.measures.len() - 1)
     }
 
-    /// Whether the kernels can find every measure.
+    /// Whether every measure follows from sums of terms, as most kernels need.
+    pub fn is_summable(&self) -> bool {
+        self.is_built_in() && !self.measures.iter().any(|measure| measure.summary.is_scanned())
+    }
+
+    /// Whether no measure needs a routine.
     pub fn is_built_in(&self) -> bool {
         !self.measures.iter().any(|measure| measure.summary.is_opaque())
     }

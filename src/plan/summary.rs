@@ -15,12 +15,33 @@ pub(crate) enum Summary {
     CorrelationOfMeans(usize, usize),
     Quantile(usize, f64),
     TrimmedMean(usize, f64),
+    /// A statistic of the order or the categories of two columns, which no sum of terms gives.
+    Scanned(Scanned, usize, usize),
     /// One of the `width` values that a routine of the user's returns. No kernel can find it.
     Opaque {
         routine: usize,
         value: usize,
         width: usize,
+        /// If the routine is least squares: the column of its response, which its predictors follow.
+        response: Option<usize>,
     },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Scanned {
+    /// Of a score and a class.
+    Auc,
+    Spearman,
+    /// Between the first column of sample 0 and the second column of sample 1.
+    KolmogorovSmirnov,
+    CramersV,
+}
+
+impl Scanned {
+    /// Whether it measures a departure from no effect, in any direction.
+    pub fn is_distance(self) -> bool {
+        matches!(self, Scanned::KolmogorovSmirnov | Scanned::CramersV)
+    }
 }
 
 /// The summaries that follow from a standard deviation.
@@ -58,9 +79,12 @@ impl Summary {
     pub fn map_columns(mut self, mut f: impl FnMut(usize) -> usize) -> Summary {
         use Summary::*;
         match &mut self {
-            Size | Opaque { .. } => {}
+            Size => {}
+            Opaque { response, .. } => *response = response.map(f),
             Mean(x) | Spread(x, _) | Quantile(x, _) | TrimmedMean(x, _) => *x = f(*x),
-            Correlation(x, y) | CorrelationOfMeans(x, y) => (*x, *y) = (f(*x), f(*y)),
+            Correlation(x, y) | CorrelationOfMeans(x, y) | Scanned(_, x, y) => {
+                (*x, *y) = (f(*x), f(*y))
+            }
         }
         self
     }
@@ -80,8 +104,8 @@ impl Summary {
             }
             Summary::Quantile(x, probability) => quantile_of(&column(x), probability),
             Summary::TrimmedMean(x, share) => trimmed_mean_from(&column(x), share, origin),
-            // These read no column.
-            Summary::Size | Summary::Opaque { .. } => f64::NAN,
+            // The recorder works these out in other ways.
+            Summary::Size | Summary::Scanned(..) | Summary::Opaque { .. } => f64::NAN,
         }
     }
 
@@ -97,6 +121,10 @@ impl Summary {
     /// Whether it describes the error of a mean, and so depends on which units are independent.
     pub fn is_error(self) -> bool {
         matches!(self, Summary::Spread(_, Spread::ErrorOfMean) | Summary::CorrelationOfMeans(..))
+    }
+
+    pub fn is_scanned(self) -> bool {
+        matches!(self, Summary::Scanned(..))
     }
 
     pub fn is_opaque(self) -> bool {

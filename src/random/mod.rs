@@ -1,6 +1,7 @@
 //! Random streams, and ways to turn their bytes into draws.
 
 pub(crate) mod byte_law;
+pub(crate) mod counts;
 pub(crate) mod picks;
 pub(crate) mod pmf;
 pub(crate) mod shuffle;

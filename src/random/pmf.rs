@@ -87,9 +87,3 @@ impl AliasTable {
         self.first + self.alias.sample(rng) as u64
     }
 }
-
-/// One binomial draw, for parameters that change from call to call.
-pub(crate) fn draw_binomial<R: rand::Rng + ?Sized>(rng: &mut R, trials: u64, rate: f64) -> u64 {
-    // A rate made by division can round to just over 1.
-    rand_distr::Binomial::new(trials, rate.clamp(0.0, 1.0)).map_or(0, |law| law.sample(rng))
-}

@@ -62,8 +62,7 @@ impl<'a> Observed<'a> {
         for pool in self.pools.iter().filter(|pool| pool.pool.rows().len() <= FEW_ROWS) {
             for &(number, measure) in &pool.measures {
                 let Summary::Spread(x, spread) = measure.summary else { continue };
-                let (rows, here) =
-                    (pool.pool.rows_of(measure.sample).len() as f64, measures[number]);
+                let (rows, here) = (pool.pool.source.size(measure.sample), measures[number]);
                 let [low, high] = [0.0, here.error].map(|e| spread.std_dev(here.value() + e, rows));
                 let sd = pool.profile(x).max / 2.0 - pool.profile(x).min / 2.0;
                 let error = spread_error(spread, sd, high - low + SUMMING * sd, rows);
@@ -85,10 +84,15 @@ pub(crate) fn spread_error(spread: Spread, sd: f64, error: f64, rows: f64) -> f6
 /// How far the data's rounding may have taken a measure from its value on paper.
 fn error(pool: &Profiled, measure: Measure, value: f64) -> f64 {
     let (source, rows) = (pool.pool.source as &dyn Source, pool.pool.rows_of(measure.sample));
-    let n = rows.len() as f64;
+    let n = source.size(measure.sample);
     let sd_error = |x, sd: f64| 2.0 * pool.profile(x).averaged_rounding(n) + SUMMING * sd;
     match measure.summary {
         Summary::Size | Summary::Opaque { .. } => 0.0,
+        Summary::Scanned(..) => 1e-13,
+        // A tally's sums are taken in turn, and each of its distinct rows rounds only once.
+        Summary::Mean(x) if n > rows.len() as f64 => {
+            pool.profile(x).mean_error(1.0) * (rows.len() as f64).sqrt()
+        }
         Summary::Mean(x) => pool.profile(x).mean_error(n),
         Summary::Spread(x, spread) => {
             let sd = spread.std_dev(value, n);

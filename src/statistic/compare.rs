@@ -5,10 +5,11 @@ use std::ops::{Div, Sub};
 use super::of::{on_picked, plan_picked};
 use super::studentized::{HasStandardError, OfMeans};
 use crate::data::two_sample::TwoSample;
-use crate::error::Error;
 use crate::estimator::{output::Values, traits::Estimator};
 use crate::plan::builder::{Plan, Request};
-use crate::plan::{formula::Formula, recipe::OutputPlan};
+use crate::plan::formula::Formula;
+use crate::plan::recipe::{OutputPlan, studentize};
+use crate::{alternative::Alternative, error::Error};
 
 /// A statistic of `a` minus the same statistic of `b`.
 ///
@@ -134,8 +135,27 @@ impl Comparison {
             no_effect,
             is_paired,
             is_custom: a.is_custom,
+            is_of_totals: a.is_of_totals && request.is_permuted,
             ..OutputPlan::new(value)
         }
+    }
+}
+
+/// The buckets of a larger arm vary less, so permuting them holds its level only when studentized.
+/// The last output is scaled back by its observed standard error, so that it keeps its own units.
+fn weigh_by_error<D: ?Sized>(plan: &mut Plan<D>, data: &D) {
+    let OutputPlan { value, no_effect, is_of_totals, .. } = plan.last_output().clone();
+    if !is_of_totals || plan.request.wants_standard_error || plan.recipe.is_opaque(&value) {
+        return;
+    }
+    let error = plan.recipe.standard_error(&value);
+    let observed = plan.value_of(error.clone(), data);
+    if observed > 0.0 {
+        let output = plan.last_output();
+        output.value = Formula::apply([value, error], move |[value, error]| {
+            no_effect + studentize(value - no_effect, error / observed)
+        });
+        (output.tail, output.is_custom) = (Alternative::FartherFrom(no_effect), false);
     }
 }
 
@@ -159,11 +179,12 @@ macro_rules! comparisons {
                 check(0).and_then(|()| check(1).map_err(|error| error.in_sample(1)))
             }
 
-            fn plan<'e>(&'e self, _: &D, plan: &mut Plan<'e, D>) {
+            fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
                 let SideOutputs(sides) = D::plan_sides(plan, &self.0);
                 for (a, b) in sides[0].iter().zip(&sides[1]) {
                     let is_paired = plan.recipe.samples == 1;
                     plan.recipe.outputs.push(Comparison::$name.output(a, b, plan.request, is_paired));
+                    weigh_by_error(plan, data);
                 }
             }
         }

@@ -13,9 +13,53 @@ use crate::plan::summary::{Spread, Summary};
 #[derive(Debug, Clone, Copy)]
 pub struct Mean;
 
-summary_statistic!(Mean, |_mean, x| Summary::Mean(x), |rows| check_numbers(rows, 1));
+/// What [`Mean`] is for rows that are numbers.
+pub struct MeanOfNumbers;
 
-impl<T: Real> HasStandardError<[T]> for Mean {}
+summary_statistic!(MeanOfNumbers, |_mean, x| Summary::Mean(x), |rows| check_numbers(rows, 1));
+
+/// A row that [`Mean`] can average: a number, or a bucket of one column.
+///
+/// `Mean` has one `impl` for both. With two, `Mean.estimate(&vector)` would no longer compile,
+/// because the compiler could not tell that a slice is wanted.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number",
+    note = "pick a number from each row with `Of`, as in `Of(Mean, |row: &MyRow| row.field)`",
+    note = "for `Buckets` of several columns, write `of_means(|[first, _]| first)`"
+)]
+pub trait Averaged: Sized {
+    type Mean: Estimator<[Self], Output = f64> + 'static;
+
+    fn mean() -> &'static Self::Mean;
+}
+
+impl<T: Real> Averaged for T {
+    type Mean = MeanOfNumbers;
+
+    #[inline]
+    fn mean() -> &'static MeanOfNumbers {
+        &MeanOfNumbers
+    }
+}
+
+impl<T: Averaged> Estimator<[T]> for Mean {
+    type Output = f64;
+
+    #[inline]
+    fn estimate(&self, rows: &[T]) -> f64 {
+        T::mean().estimate(rows)
+    }
+
+    fn check(&self, rows: &[T]) -> Result<(), Error> {
+        T::mean().check(rows)
+    }
+
+    fn plan<'e>(&'e self, rows: &[T], plan: &mut Plan<'e, [T]>) {
+        T::mean().plan(rows, plan);
+    }
+}
+
+impl<T: Averaged> HasStandardError<[T]> for Mean {}
 impl<T: Real> OfMeans<[T]> for Mean {}
 
 /// The sample standard deviation, with n - 1 in the denominator.
@@ -60,7 +104,7 @@ impl<T: Real> Estimator<[T]> for CoefficientOfVariation {
 
 /// Pearson's correlation of pairs `(x, y)`. It is undefined when a column is constant.
 ///
-/// For Spearman's, replace each column by its [`ranks`](crate::ranks).
+/// For that of their ranks, see [`Spearman`](crate::Spearman).
 #[derive(Debug, Clone, Copy)]
 pub struct Correlation;
 

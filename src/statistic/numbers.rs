@@ -1,10 +1,13 @@
 //! What the statistics of numeric rows share.
 
 use crate::data::real::{Real, require_finite, require_resolved};
+use crate::data::{groups::Groups, two_sample::TwoSample};
 use crate::error::Error;
+use crate::numeric::lanes::map_into;
 use crate::numeric::tiles::{Numbers, numbers};
+use crate::plan::{builder::Plan, recipe::ColumnPlan};
 
-pub(super) fn require_numbers<T, X: Real>(
+pub(crate) fn require_numbers<T, X: Real>(
     rows: &[T],
     value: impl Fn(&T) -> X,
 ) -> Result<(), Error> {
@@ -12,13 +15,59 @@ pub(super) fn require_numbers<T, X: Real>(
     require_resolved(rows, value)
 }
 
-pub(super) fn check_numbers<T: Real>(rows: &[T], needed: usize) -> Result<(), Error> {
+pub(crate) fn check_numbers<T: Real>(rows: &[T], needed: usize) -> Result<(), Error> {
     Error::require_rows(0, rows.len(), needed)?;
     require_numbers(rows, |&x| x)
 }
 
+pub(crate) fn require_samples<T, X: Real>(
+    samples: &[Vec<T>],
+    pick: impl Fn(&T) -> X,
+) -> Result<(), Error> {
+    samples.iter().enumerate().try_for_each(|(sample, rows)| {
+        Error::require_rows(sample, rows.len(), 1)?;
+        require_numbers(rows, &pick).map_err(|error| error.in_sample(sample))
+    })
+}
+
+/// Adds the column that holds `pick` of each row of each sample.
+pub(crate) fn column_of_samples<'e, D: HasSamples, X: Real>(
+    plan: &mut Plan<'e, D>,
+    samples: usize,
+    pick: impl Fn(&D::Row) -> X + Sync + 'e,
+) -> usize {
+    plan.has_samples(samples, |data, sample| data.sample(sample).len());
+    let read = move |data: &D, sample: usize, start: usize, out: &mut [f64]| {
+        map_into(&data.sample(sample)[start..], out, |row| pick(row).real());
+    };
+    plan.add_column(ColumnPlan::of::<X>(), Box::new(read))
+}
+
+/// Data with several samples, whatever its rows can do.
+pub(crate) trait HasSamples {
+    type Row;
+
+    fn sample(&self, number: usize) -> &[Self::Row];
+}
+
+impl<T> HasSamples for TwoSample<T> {
+    type Row = T;
+
+    fn sample(&self, number: usize) -> &[T] {
+        &self.0[number]
+    }
+}
+
+impl<T> HasSamples for Groups<T> {
+    type Row = T;
+
+    fn sample(&self, number: usize) -> &[T] {
+        &self.0[number]
+    }
+}
+
 /// The rows themselves as numbers.
-pub(super) fn as_numbers<T: Real>(rows: &[T]) -> Numbers<impl Fn(usize, &mut [f64])> {
+pub(crate) fn as_numbers<T: Real>(rows: &[T]) -> Numbers<impl Fn(usize, &mut [f64])> {
     numbers(rows, |x| x.real())
 }
 
@@ -46,4 +95,4 @@ macro_rules! summary_statistic {
         }
     };
 }
-pub(super) use summary_statistic;
+pub(crate) use summary_statistic;

@@ -7,8 +7,8 @@ use crate::rounding::profile::Profile;
 
 /// The rank of each value, from 1. Values equal on paper share the mean of their ranks.
 ///
-/// [`Correlation`](crate::Correlation) of two ranked columns is Spearman's. Rank the data once,
-/// before a *test*; a bootstrap would have to rank each resample anew.
+/// Rank the data once, before a *test*. A bootstrap must rank each resample anew, as
+/// [`Spearman`](crate::Spearman) does.
 ///
 /// ```
 /// assert_eq!(reshuffle::ranks(&[0.1 + 0.2, 7.0, 0.3])?, [1.5, 3.0, 1.5]);

@@ -1,6 +1,6 @@
 //! Estimates in units of their standard error.
 
-use crate::estimator::traits::Estimator;
+use crate::estimator::traits::{Estimator, estimate_by_plan};
 use crate::plan::builder::{Plan, Request};
 use crate::plan::{columns::Source, recipe::OutputPlan};
 use crate::{alternative::Alternative, error::Error};
@@ -113,7 +113,7 @@ impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
     type Output = f64;
 
     fn estimate(&self, data: &D) -> f64 {
-        Plan::new(Request::default(), |plan| self.plan(data, plan)).evaluate(data)
+        estimate_by_plan(self, data)
     }
 
     fn check(&self, data: &D) -> Result<(), Error> {

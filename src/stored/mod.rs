@@ -2,9 +2,11 @@
 //!
 //! A released format never changes. To store more, add a version beside it.
 
+mod buckets;
 mod number;
 mod replicates;
 mod replicates_v1;
 mod small;
+mod tally;
 mod test_result;
 mod versions;

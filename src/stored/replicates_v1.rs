@@ -76,6 +76,14 @@ pub(super) enum RefusalV1 {
     DecidedByExtremes {
         value: f64,
     },
+    /// Only in format 2.
+    DistanceNearZero {
+        estimate: f64,
+    },
+    /// Only in format 2.
+    RestsOnOneUnit {
+        sample: usize,
+    },
 }
 
 /// Converts the refusals that have the same fields in both enums, and leaves the rest to `other`.
@@ -88,6 +96,8 @@ macro_rules! convert_refusal {
             $from::ConstantSample { sample } => $to::ConstantSample { sample },
             $from::DriftingSeries { sample } => $to::DriftingSeries { sample },
             $from::DecidedByExtremes { value } => $to::DecidedByExtremes { value },
+            $from::DistanceNearZero { estimate } => $to::DistanceNearZero { estimate },
+            $from::RestsOnOneUnit { sample } => $to::RestsOnOneUnit { sample },
             $($other)*
         }
     };

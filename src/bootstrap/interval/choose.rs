@@ -1,7 +1,7 @@
 //! The one place where the default interval is chosen.
 
 use super::guard::{Guard, Rule, Safeguards, Scale};
-use super::refusal::{decided_by_extremes, objections_of};
+use super::refusal::{decided_by_extremes, objections_of, unfit_statistic};
 use super::unseen::{against_bias, possible, suggested};
 use super::{evidence::Evidence, range::known_range, series::Persistence};
 use crate::bootstrap::influence::SampleInfluence;
@@ -42,6 +42,7 @@ pub(crate) fn choose_default(
         .or_else(|| {
             series.iter().position(|own| own.drifts).map(|sample| Error::DriftingSeries { sample })
         })
+        .or_else(|| unfit_statistic(evidence))
         .or_else(|| (!evidence.is_built_in()).then(|| decided_by_extremes(own)).flatten());
     let has_few = objections.iter().any(|objection| matches!(objection, Error::TooFewUnits { .. }));
     let is_plain = schemes.iter().all(|scheme| scheme.units.unit_of.is_none());

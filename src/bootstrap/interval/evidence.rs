@@ -4,9 +4,10 @@ use super::named::Replicated;
 use crate::bootstrap::influence::SampleInfluence;
 use crate::design::units::Resampling;
 use crate::numeric::moments::{mean, std_dev};
+use crate::numeric::weighted::ranks::Ascent;
 use crate::numeric::{lanes::zip, order::quantile};
 use crate::plan::recipe::{OutputPlan, Recipe};
-use crate::plan::summary::{Measure, Spread, Summary};
+use crate::plan::summary::{Measure, Scanned, Spread, Summary};
 use crate::plan::{columns::Columns, formula::Formula, values::Inexact};
 use crate::rounding::{profile::Profile, profiled::Profiled};
 
@@ -19,6 +20,8 @@ pub(crate) struct Study<'a> {
     pub observed: &'a [Inexact],
     /// For each sample, the series that the user named for automatic blocks.
     pub series: &'a [Vec<f64>],
+    /// The measures that have no value without some unit.
+    pub resting_on_one: &'a [usize],
 }
 
 pub(crate) struct Evidence<'a> {
@@ -69,9 +72,14 @@ impl Evidence<'_> {
 }
 
 impl Study<'_> {
+    /// The number of rows that a sample stands for.
+    pub fn size(&self, sample: usize) -> f64 {
+        self.pools[sample].pool.source.size(sample)
+    }
+
     /// How much each row of a sample moves a built-in `value`, times the number of rows.
     pub fn row_influence(&self, value: &Formula, sample: usize) -> Vec<f64> {
-        let rows = self.pools[sample].pool.rows().len();
+        let (rows, size) = (self.pools[sample].pool.rows().len(), self.size(sample));
         let numbers = value
             .on_own_measures()
             .1
@@ -80,7 +88,7 @@ impl Study<'_> {
         let own: Vec<_> = numbers.map(|number| (number, self.measure_influence(number))).collect();
         // A step well inside the measure's standard error finds the formula's slope.
         let step = |(number, influence): &(usize, Vec<f64>)| {
-            (*number, 1e-3 * std_dev(influence) / rows as f64)
+            (*number, 1e-3 * std_dev(influence) / size.sqrt())
         };
         let steps: Vec<_> = own.iter().map(step).collect();
         let slopes = value
@@ -107,7 +115,15 @@ impl Study<'_> {
         let scores = |x| centred(column(x), std_dev(&column(x)));
         let between = |x, shares: [f64; 2]| shares.map(|share| quantile(&mut column(x), share));
         let influence = match summary {
-            Summary::Mean(x) => column(x),
+            Summary::Mean(x) => return zip([&column(x)], |[x]| x - value),
+            // These only have to persist in time as the true ones do.
+            Summary::Scanned(kind, x, y) => {
+                let [x, y] = [x, y].map(|x| Ascent::new(&column(x), |_| false).centred_ranks());
+                let unit = 1.0 / x.len() as f64;
+                zip([&x, &y], |[x, y]| {
+                    x * unit * if kind == Scanned::KolmogorovSmirnov { 1.0 } else { y * unit }
+                })
+            }
             Summary::Spread(x, spread) => {
                 let power = if spread == Spread::Variance { 1.0 } else { 0.5 };
                 zip([&scores(x)], |[z]| z * z * power * value)

@@ -2,7 +2,7 @@
 
 use super::{evidence::Evidence, guard::Scale};
 use crate::numeric::lanes::any;
-use crate::plan::summary::{Measure, Spread, Summary};
+use crate::plan::summary::{Measure, Scanned, Spread, Summary};
 
 const ANY: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
@@ -14,7 +14,8 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
     let Some(parts) = output.value.signed_measures() else {
         let is_non_negative = |m: Measure| match m.summary {
             Summary::Spread(..) => true,
-            Summary::Correlation(..) => false,
+            Summary::Correlation(..) | Summary::Scanned(Scanned::Spearman, ..) => false,
+            Summary::Scanned(..) => true,
             summary => summary
                 .columns()
                 .iter()
@@ -33,7 +34,8 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
                 recipe.columns[x].range
             }
             Summary::Spread(..) => [0.0, f64::INFINITY],
-            Summary::Correlation(..) => [-1.0, 1.0],
+            Summary::Correlation(..) | Summary::Scanned(Scanned::Spearman, ..) => [-1.0, 1.0],
+            Summary::Scanned(..) => [0.0, 1.0],
             _ => ANY,
         };
         if sign > 0.0 { [low + least, high + most] } else { [low - most, high - least] }
@@ -42,7 +44,7 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
         _ if is_of_rates => Scale::Bounded,
         (1, Summary::Spread(_, Spread::Variance)) => Scale::Root,
         (1, Summary::Spread(..)) => Scale::Bounded,
-        (1, Summary::Correlation(..)) => Scale::Fisher,
+        (1, Summary::Correlation(..) | Summary::Scanned(Scanned::Spearman, ..)) => Scale::Fisher,
         _ => Scale::Linear,
     };
     (range, scale)

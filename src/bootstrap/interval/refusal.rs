@@ -4,7 +4,7 @@ use super::{evidence::Evidence, named::Replicated};
 use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{extremes_of, sum_by};
-use crate::numeric::order::quantile;
+use crate::numeric::{moments::std_dev, order::quantile};
 use crate::plan::{columns::Columns, summary::Summary};
 
 const LEAST_UNITS: usize = 5;
@@ -31,13 +31,13 @@ pub(crate) fn objections_of(evidence: &Evidence, sample: usize, is_slow: bool) -
     let units = if scheme.is_shared {
         scheme.units.sizes().iter().filter(|&&size| size > 0.0).count()
     } else {
-        scheme.units.count()
+        usize::try_from(scheme.size()).unwrap_or(usize::MAX)
     };
     let mut objections = Vec::new();
     if units < LEAST_UNITS {
         objections.push(Error::TooFewUnits { sample, units });
     }
-    if scheme.units.strata[0].len() == 1 {
+    if scheme.sizes.contains(&1) {
         objections.push(Error::StratumOfOne { sample });
     }
     if strata > 1 && !scheme.is_shared && units - strata < LEAST_UNITS - 1 {
@@ -83,4 +83,21 @@ pub(crate) fn decided_by_extremes(own: &Replicated) -> Option<Error> {
     let passes_estimate = (value - own.estimate) * own.bca.acceleration.signum() > own.tolerance;
     (passes_estimate && piled > 2.0 + 0.025 * own.values.len() as f64)
         .then_some(Error::DecidedByExtremes { value })
+}
+
+/// Refusals that depend on the kind of a built-in statistic.
+pub(crate) fn unfit_statistic(evidence: &Evidence) -> Option<Error> {
+    let Evidence { study, output, own, .. } = *evidence;
+    if let Some(&number) =
+        output.value.measures().iter().find(|&number| study.resting_on_one.contains(number))
+    {
+        return Some(Error::RestsOnOneUnit { sample: study.recipe.measures[number].sample });
+    }
+    // A distance is regular only where its bias is small beside it, and it stands clear of 0.
+    let is_distance = evidence
+        .all_measures()
+        .all(|m| matches!(m.summary, Summary::Scanned(kind, ..) if kind.is_distance()));
+    let is_near = || own.estimate <= 3.0 * own.bias().max(0.0) + 2.0 * std_dev(&own.values);
+    (is_distance && evidence.all_measures().count() == 1 && is_near())
+        .then_some(Error::DistanceNearZero { estimate: own.estimate })
 }

@@ -65,7 +65,7 @@ pub(crate) fn possible(evidence: &Evidence) -> [f64; 2] {
     if !evidence.is_of_rates() {
         return [0.0; 2];
     }
-    let rows = |sample: usize| pools[sample].pool.rows().len() as f64;
+    let rows = |sample: usize| evidence.study.size(sample);
     if let Some(parts) = value.signed_measures() {
         // A row could hold the least, or the most, in every column at once.
         let mut samples = vec![[0.0; 2]; pools.len()];
@@ -90,7 +90,7 @@ pub(crate) fn possible(evidence: &Evidence) -> [f64; 2] {
     let mut unseen = [0.0; 2];
     for (&number, &[effect, opposite]) in numbers.iter().zip(effects.as_chunks().0) {
         let Measure { sample, summary } = recipe.measures[number];
-        let is_new = observed[number].value() == 0.0;
+        let (is_new, size) = (observed[number].value() == 0.0, rows(sample));
         // The value is curved in a count that it divides by. Lowering that alone describes no real row.
         let is_numerator = (effect + opposite).abs() <= 1e-6 * effect.abs();
         if !(effect.is_finite() && effect != 0.0 && (is_new || is_numerator)) {
@@ -99,11 +99,8 @@ pub(crate) fn possible(evidence: &Evidence) -> [f64; 2] {
         let own: &Vec<f64> =
             influences[sample].get_or_insert_with(|| evidence.study.row_influence(value, sample));
         let events = pools[sample].pool.to_vec(summary.columns()[0], pools[sample].pool.rows());
-        let changed = own
-            .iter()
-            .zip(events)
-            .filter(|(_, event)| *event == 1.0)
-            .map(|(own, _)| own / rows(sample));
+        let changed =
+            own.iter().zip(events).filter(|(_, event)| *event == 1.0).map(|(own, _)| own / size);
         unseen = changed
             .chain(is_new.then_some(0.0))
             .fold(unseen, |all, own| farther(all, [-(own + effect), own + effect]));
@@ -115,7 +112,5 @@ pub(crate) fn possible(evidence: &Evidence) -> [f64; 2] {
 /// distance on the side where the truth then lies.
 pub(crate) fn against_bias(evidence: &Evidence, sd: f64) -> [f64; 2] {
     let (bias, noise) = (evidence.own.bias(), 3.0 * sd / (evidence.own.values.len() as f64).sqrt());
-    // In a closure, bias is also the only sign of an unseen row that its influence values hide.
-    let allow = |bias: f64| if evidence.is_built_in() { bias } else { bias + (2.0 * bias).min(sd) };
-    [bias, -bias].map(|bias| allow((bias - noise).max(0.0)))
+    [bias, -bias].map(|bias| (bias - noise).max(0.0))
 }

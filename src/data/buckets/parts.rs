@@ -1,6 +1,7 @@
 //! Takes buckets apart for storing, and checks the parts when they are put together again.
 
-use super::{Buckets, LARGEST, Sum, require, require_bucket};
+use super::log::{Buckets, LARGEST, require, require_bucket};
+use super::sum::Sum;
 use crate::error::Error;
 
 /// The place of the largest float's first digit.

@@ -13,8 +13,8 @@ use crate::numeric::{lanes::vectorized, tiles::tiles};
 use crate::plan::columns::Columns;
 use crate::random::byte_law::{ByteLaw, Draws};
 use crate::random::picks::{Picks, Radix};
-use crate::random::pmf::{AliasTable, FOR_SAMPLING, Pmf, draw_binomial};
-use crate::random::stream::Stream;
+use crate::random::pmf::{AliasTable, FOR_SAMPLING, Pmf};
+use crate::random::{counts::draw_binomial, stream::Stream};
 
 /// Rough costs in nanoseconds, which only steer the choice of method.
 const UNIT_NS: f64 = 0.17;
@@ -156,6 +156,23 @@ impl CountedStratum {
             for (tie, &count) in self.ties[self.heavy..].iter().zip(&scratch.tie_counts) {
                 tie.add(count, sums, replicate);
             }
+        }
+    }
+
+    /// Writes the counts of this piece's units into each replicate's counts of all units. The piece
+    /// must have been made without ties.
+    pub fn draw_counts<'a>(
+        &self,
+        rng: &mut Stream,
+        scratch: &mut CountScratch,
+        replicates: impl ExactSizeIterator<Item = &'a mut [u8]>,
+    ) {
+        let len = replicates.len();
+        scratch.draws.discard();
+        scratch.left.resize(len, 0);
+        for (done, counts) in replicates.enumerate() {
+            let draws = self.piece.share(rng, &mut scratch.left[done]) as usize;
+            self.draw_pool(rng, scratch, &mut counts[self.piece.units.clone()], draws, len - done);
         }
     }
 

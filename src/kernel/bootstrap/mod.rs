@@ -2,7 +2,7 @@
 
 mod blocks;
 pub(crate) mod choose;
-mod counts;
+pub(crate) mod counts;
 mod indices;
 pub(crate) mod leave_out;
 mod quantiles;

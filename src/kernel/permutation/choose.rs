@@ -20,7 +20,7 @@ pub(crate) fn rearranged<'a>(
 ) -> Option<Rearranged<'a>> {
     let mut terms = || {
         let (terms, mut summed) =
-            (recipe.is_built_in().then(|| Terms::new(profiled))?, measures.clone());
+            (recipe.is_summable().then(|| Terms::new(profiled))?, measures.clone());
         (terms.survives_subtraction(recipe) && terms.add_cancellation(&mut summed))
             .then(|| *measures = summed)
             .map(|()| terms)

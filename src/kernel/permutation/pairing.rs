@@ -1,33 +1,61 @@
-//! The correlation of shuffled pairs, for a test of independence that asks for nothing else.
+//! A correlation of shuffled pairs, for a test of independence that asks for nothing else.
 //!
 //! It shuffles as the plain path does. Only the sum of products changes, so only that is added up.
 
 use crate::kernel::sampler::Sampler;
 use crate::kernel::terms::set::{Term, Terms};
-use crate::numeric::lanes::dot;
-use crate::plan::summary::{Measure, Summary};
+use crate::numeric::weighted::ranks::Ascent;
+use crate::numeric::{lanes::dot, moments::correlation_from};
+use crate::plan::summary::{Measure, Scanned, Summary};
 use crate::plan::{columns::Columns, recipe::Recipe, values::Series};
-use crate::random::shuffle::shuffle;
+use crate::random::{shuffle::shuffle, stream::Stream};
 use crate::rounding::profiled::Profiled;
 
-/// `None` unless the plan is the correlation of a pair's first half with its second.
+/// `None` unless the plan is a correlation of a pair's first half with its second: Pearson's,
+/// Spearman's, or the AUC, which is linear in the ranks of one class.
 pub(crate) fn paired_anew<'a>(recipe: &Recipe, profiled: &'a Profiled) -> Option<Sampler<'a>> {
-    let [(_, Measure { summary: Summary::Correlation(x, y), .. })] = profiled.measures[..] else {
+    let [(_, Measure { summary, .. })] = profiled.measures[..] else { return None };
+    let (Summary::Correlation(x, y) | Summary::Scanned(Scanned::Spearman | Scanned::Auc, x, y)) =
+        summary
+    else {
         return None;
     };
     ([x, y].map(|column| recipe.columns[column].half) == [Some(0), Some(1)]).then_some(())?;
+    let Summary::Scanned(kind, ..) = summary else { return Some(pearson(profiled, x, y)) };
+
+    let [xs, ys] = [x, y].map(|column| profiled.pool.to_vec(column, profiled.pool.rows()));
+    let ranks = |values: &[f64]| Ascent::new(values, |_| false).centred_ranks();
+    let (xs, ys) = (ranks(&xs), if kind == Scanned::Auc { ys } else { ranks(&ys) });
+    let (x_squares, y_squares) = (dot(&xs, &xs), dot(&ys, &ys));
+    let value = move |sum: f64, rows: f64| match kind {
+        Scanned::Auc => 0.5 + sum / (y_squares * (rows - y_squares)),
+        _ => correlation_from(x_squares, y_squares, sum),
+    };
+    Some(Sampler::new(xs.len() as f64, move |rng, len, _| {
+        let values =
+            shuffled_products(rng, &xs, &ys).take(len).map(|sum| value(sum, xs.len() as f64));
+        Ok(vec![Series::new(0.0, values.collect())])
+    }))
+}
+
+fn shuffled_products(rng: &mut Stream, xs: &[f64], ys: &[f64]) -> impl Iterator<Item = f64> {
+    let mut ys = ys.to_vec();
+    std::iter::repeat_with(move || {
+        shuffle(rng, &mut ys);
+        dot(xs, &ys)
+    })
+}
+
+fn pearson<'a>(profiled: &'a Profiled, x: usize, y: usize) -> Sampler<'a> {
     let terms = Terms::new(profiled);
     let [xs, ys] =
         [x, y].map(|column| terms.to_vec(terms.number(Term::Value(column)), terms.pool.rows()));
-    Some(Sampler::new(xs.len() as f64, move |rng, len, _| {
-        let (mut sums, mut ys) =
-            (terms.sums(len, xs.len()).starting_at(&terms.totals[0]), ys.clone());
-        for sum in &mut sums.row_mut(terms.number(Term::Product(x, y)))[..len] {
-            shuffle(rng, &mut ys);
-            *sum = dot(&xs, &ys);
-        }
+    Sampler::new(xs.len() as f64, move |rng, len, _| {
+        let mut sums = terms.sums(len, xs.len()).starting_at(&terms.totals[0]);
+        let products = sums.row_mut(terms.number(Term::Product(x, y)))[..len].iter_mut();
+        products.zip(shuffled_products(rng, &xs, &ys)).for_each(|(sum, own)| *sum = own);
         let mut measures = Series::blanks(1);
         terms.write_measures(0, &sums, &mut measures);
         Ok(measures)
-    }))
+    })
 }

@@ -6,6 +6,7 @@
 //! resample would give.
 
 use crate::numeric::order::{Position, trimmed_count};
+use crate::numeric::weighted::order::sorted_rows;
 use crate::rounding::profile::Profile;
 
 pub(crate) struct Ranked {
@@ -15,11 +16,7 @@ pub(crate) struct Ranked {
 
 impl Ranked {
     pub fn new(values: &[f64]) -> Self {
-        // Integers that sort as the floats do, which is faster than comparing floats.
-        let key = |bits: u64| bits ^ (((bits as i64 >> 63) as u64) | 1 << 63);
-        let mut order: Vec<(u64, u32)> = values.iter().map(|x| key(x.to_bits())).zip(0..).collect();
-        order.sort_unstable();
-        let rows: Vec<u32> = order.into_iter().map(|(_, row)| row).collect();
+        let rows = sorted_rows(values);
         Ranked { values: rows.iter().map(|&row| values[row as usize]).collect(), rows }
     }
 

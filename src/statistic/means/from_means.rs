@@ -2,7 +2,6 @@
 
 use std::array;
 
-use super::studentized::{HasStandardError, OfMeans};
 use crate::data::real::{Real, require_finite, require_resolved};
 use crate::error::Error;
 use crate::estimator::output::Output;
@@ -10,6 +9,7 @@ use crate::estimator::traits::{Estimator, plan_opaque};
 use crate::numeric::{moments::mean_from, tiles::numbers};
 use crate::plan::formula::{FEW_ROUNDINGS, Formula, Rounding};
 use crate::plan::{builder::Plan, summary::Summary};
+use crate::statistic::studentized::{HasStandardError, OfMeans};
 
 /// A statistic that is a function of means: a rate, a weighted mean, an F1 score, a slope.
 ///

@@ -1,18 +1,18 @@
 //! The plain path: the plan's own code on real resamples.
 
-use super::scheme::Model;
+use crate::bootstrap::scheme::Model;
 use crate::data::kinds::Samples;
-use crate::design::resampled_rows::RowDrawer;
+use crate::design::resampled_rows::{DrawerState, RowDrawer};
 use crate::engine::progress::Ticker;
 use crate::kernel::sampler::Drawn;
 use crate::plan::{builder::Plan, direct::Recorder};
 use crate::random::stream::Stream;
 
 /// Writes the rows that a data set keeps of a sample, if not all: `(data set, sample, rows)`.
-type Keep<'a> = dyn Fn(usize, usize, &mut Vec<u32>) -> bool + 'a;
+pub(crate) type Keep<'a> = dyn Fn(usize, usize, &mut Vec<u32>) -> bool + 'a;
 
 /// Hides the types of the data and the estimator.
-pub(super) trait Resamples: Sync {
+pub(crate) trait Resamples: Sync {
     /// Records `len` resamples.
     fn resample(
         &self,
@@ -27,7 +27,7 @@ pub(super) trait Resamples: Sync {
     fn subsets(&self, keep: &Keep, len: usize, recorder: Recorder, ticker: &mut Ticker) -> Drawn;
 }
 
-pub(super) struct Typed<'a, D: ToOwned + ?Sized> {
+pub(crate) struct Typed<'a, D: ToOwned + ?Sized> {
     pub data: &'a D,
     pub plan: &'a Plan<'a, D>,
     pub model: Option<&'a Model<'a, D>>,
@@ -47,7 +47,8 @@ impl<D: Samples + ?Sized> Resamples for Typed<'_, D> {
             return recorder
                 .record_each(plan, data, len, ticker, |_, out| simulate(data, rng, out));
         }
-        let mut states: Vec<_> = drawers.iter().map(|drawer| drawer.state(rng)).collect();
+        let mut states: Vec<_> =
+            drawers.iter().map(|drawer| DrawerState::new(drawer.scheme, rng)).collect();
         recorder.record_each(plan, data, len, ticker, |done, out| {
             for (sample, (drawer, state)) in drawers.iter().zip(&mut states).enumerate() {
                 drawer.draw(rng, state, len - 1 - done, D::PART, |rows, start, len| {

@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::data::buckets::{BUCKETS, Buckets, Sum};
+use crate::data::buckets::log::{BUCKETS, Buckets};
+use crate::data::buckets::sum::Sum;
 use crate::error::Error;
 
 #[derive(Serialize, Deserialize)]

@@ -1,14 +1,14 @@
 //! Differences among several means.
 
-use super::{numbers::require_numbers, of::Of, studentized::HasStandardError};
 use crate::data::{groups::Groups, real::Real};
 use crate::estimator::traits::Estimator;
 use crate::numeric::moments::{mean_from, std_dev_of};
-use crate::numeric::{lanes::map_into, tiles::numbers};
-use crate::plan::builder::Plan;
+use crate::numeric::tiles::numbers;
 use crate::plan::formula::{Formula, Rounding};
-use crate::plan::recipe::{ColumnPlan, studentize};
 use crate::plan::summary::{Spread, Summary};
+use crate::plan::{builder::Plan, recipe::studentize};
+use crate::statistic::numbers::{column_of_samples, require_samples};
+use crate::statistic::{of::Of, studentized::HasStandardError};
 use crate::{alternative::Alternative, error::Error};
 
 /// The F statistic of one-way analysis of variance, on [`Groups`]. Its tail is the upper one.
@@ -115,10 +115,7 @@ fn welch(summaries: &[f64]) -> f64 {
 
 fn check_groups<T, X: Real>(groups: &Groups<T>, pick: impl Fn(&T) -> X) -> Result<(), Error> {
     Error::require(groups.len() >= 2, "the number of groups", groups.len() as f64, "at least 2")?;
-    for (sample, rows) in groups.iter().enumerate() {
-        Error::require_rows(sample, rows.len(), 1)?;
-        require_numbers(rows, &pick).map_err(|error| error.in_sample(sample))?;
-    }
+    require_samples(&groups.0, pick)?;
     Error::require_rows(0, groups.iter().map(<[T]>::len).max().unwrap_or(0), 2)
 }
 
@@ -131,11 +128,7 @@ fn plan_groups<'e, T, X: Real>(
     // Permuting keeps the total of the squares, so means suffice unless subtraction loses digits.
     let observed = (plan.request.is_permuted && !is_welch).then(|| Squares::of(groups, &pick));
     let observed = observed.filter(|all| all.within > 1e-3 * (all.between + all.within));
-    plan.has_samples(groups.len(), |groups, sample| groups.0[sample].len());
-    let read = move |groups: &Groups<T>, sample: usize, start: usize, out: &mut [f64]| {
-        map_into(&groups.0[sample][start..], out, |row| pick(row).real());
-    };
-    let x = plan.add_column(ColumnPlan::of::<X>(), Box::new(read));
+    let x = column_of_samples(plan, groups.len(), pick);
 
     let spread = Summary::Spread(x, if is_welch { Spread::ErrorOfMean } else { Spread::StdDev });
     let (origin, mut arguments) = (plan.recipe.measure(0, Summary::Mean(x)), Vec::new());
@@ -154,7 +147,7 @@ fn plan_groups<'e, T, X: Real>(
     });
     let output = plan.add_output(value.remove(0));
     (output.tail, output.may_be_infinite, output.least) = (Alternative::Greater, true, 0.0);
-    (output.is_distance, output.is_welch) = (true, is_welch);
+    output.is_welch = is_welch;
 }
 
 macro_rules! f_statistic {

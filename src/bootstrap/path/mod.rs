@@ -1,0 +1,5 @@
+//! The ways to replicates other than the kernels of sums.
+
+pub(crate) mod plain;
+pub(crate) mod pseudo_values;
+pub(crate) mod thinning;

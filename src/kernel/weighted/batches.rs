@@ -1,0 +1,96 @@
+//! Turns weights into measures, eight data sets at a time.
+
+use std::ops::Range;
+
+use crate::engine::threads::map_on_threads;
+use crate::error::Error;
+use crate::kernel::sampler::Drawn;
+use crate::numeric::tiles::tiles;
+use crate::numeric::weighted::weights::{LANES, RowWeights};
+use crate::plan::values::{Inexact, Series};
+use crate::plan::{recipe::Recipe, scan::Scan};
+
+/// A user's statistic, which appends its values for some weights of the only sample.
+pub(crate) type WeightedRoutine<'a> = dyn Fn(&[f64], &mut Vec<f64>) + Sync + 'a;
+
+/// Writes the weights of each sample for some data sets, one in each lane.
+pub(crate) type Fill<'a> = dyn FnMut(Range<usize>, &mut [RowWeights]) + 'a;
+
+pub(crate) struct Weighing<'a> {
+    scans: Vec<Scan>,
+    routine: Option<&'a WeightedRoutine<'a>>,
+    offsets: Vec<f64>,
+    /// The number of rows that each sample's weights belong to.
+    rows: Vec<usize>,
+    is_counted: bool,
+}
+
+impl<'a> Weighing<'a> {
+    /// `column(x, sample)` holds the rows that the sample's weights belong to, and `rows` their
+    /// numbers. With a `routine`, that gives all the measures.
+    pub fn new(
+        recipe: &Recipe,
+        observed: &[Inexact],
+        routine: Option<&'a WeightedRoutine<'a>>,
+        (rows, is_counted): (Vec<usize>, bool),
+        column: &(dyn Fn(usize, usize) -> Vec<f64> + Sync),
+    ) -> Self {
+        let offsets: Vec<_> = observed.iter().map(|own| own.offset).collect();
+        let measures = recipe.measures.iter().zip(&offsets).filter(|_| routine.is_none());
+        let work_ns = (20 * rows[0] * offsets.len()) as f64;
+        let scans = map_on_threads(measures.collect(), work_ns, |(&measure, &offset)| {
+            Scan::new(measure, offset, column)
+        });
+        Weighing { scans, routine, offsets, rows, is_counted }
+    }
+
+    /// Nanoseconds a replicate, roughly, with the drawing.
+    pub fn cost(&self) -> f64 {
+        let drawing = if self.is_counted { 30.0 } else { 0.3 };
+        self.rows.iter().sum::<usize>() as f64 * (drawing + 0.2 * self.offsets.len() as f64)
+    }
+
+    /// The measures of `len` data sets. `tick` is called after each.
+    pub fn record(
+        &self,
+        len: usize,
+        fill: &mut Fill,
+        tick: &mut dyn FnMut() -> Result<(), Error>,
+    ) -> Drawn {
+        let blank = |&rows: &usize| match self.is_counted {
+            true => RowWeights::Large(vec![[0.0; LANES]; rows]),
+            false => RowWeights::Small(vec![0; rows]),
+        };
+        let mut weights = Vec::from_iter(self.rows.iter().map(blank));
+        let mut values = vec![Vec::new(); self.offsets.len()];
+        let (mut own, mut returned) = (Vec::new(), Vec::new());
+        for batch in tiles(0..len, LANES) {
+            fill(batch.clone(), &mut weights);
+            for (scan, values) in self.scans.iter().zip(&mut values) {
+                values.extend_from_slice(&scan.run(&weights)[..batch.len()]);
+            }
+            for lane in 0..batch.len() {
+                if let Some(routine) = self.routine {
+                    weights[0].read_lane(lane, &mut own);
+                    routine(&own, &mut returned);
+                    Error::require_length(
+                        "the number of values of the statistic",
+                        values.len(),
+                        returned.len(),
+                    )?;
+                    values
+                        .iter_mut()
+                        .zip(returned.drain(..))
+                        .for_each(|(values, value)| values.push(value));
+                }
+                tick()?;
+            }
+        }
+        Ok(self
+            .offsets
+            .iter()
+            .zip(values)
+            .map(|(&offset, values)| Series::new(offset, values))
+            .collect())
+    }
+}

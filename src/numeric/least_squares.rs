@@ -1,0 +1,159 @@
+//! Linear least squares with an intercept, and the change in it when a unit is left out.
+//!
+//! The columns are centred and then made orthonormal (Gram and Schmidt, done twice). Unlike the
+//! normal equations, that loses no digits to offsets, and few to predictors that correlate.
+
+use super::lanes::{dot, extremes_of, zip};
+use super::moments::safe_scale;
+
+/// Added to the diagonal where a unit is left out, so that what only that unit shows stays as it is.
+const RIDGE: f64 = 1e-11;
+
+pub(crate) struct Fit {
+    /// The intercept, then the slopes.
+    pub coefficients: Vec<f64>,
+    /// Orthonormal under the rows' counts. The first is constant.
+    basis: Vec<Vec<f64>>,
+    /// For each coefficient, how much it moves with a step along each column of the basis.
+    slopes: Vec<Vec<f64>>,
+    residuals: Vec<f64>,
+}
+
+/// What leaving out each unit does to one coefficient.
+pub(crate) struct Pulls {
+    /// The coefficient less its value without the unit.
+    pub by_unit: Vec<f64>,
+    /// Whether it has no value without some unit.
+    pub rests_on_one: bool,
+}
+
+impl Fit {
+    /// The fit, or the first predictor that the earlier ones and the intercept account for.
+    pub fn new(
+        predictors: Vec<Vec<f64>>,
+        response: Vec<f64>,
+        counts: Option<&[f64]>,
+    ) -> Result<Fit, usize> {
+        let inner = |a: &[f64], b: &[f64]| match counts {
+            Some(counts) => dot(&zip([a, counts], |[a, count]| a * count), b),
+            None => dot(a, b),
+        };
+        let (width, ones) = (predictors.len() + 1, vec![1.0; response.len()]);
+        let size = inner(&ones, &ones);
+        let mut basis = vec![zip([&ones], |[one]| one / size.sqrt())];
+        // Each column of the basis as a sum of multiples of the intercept and the predictors.
+        let mut recipes = vec![vec![0.0; width]];
+        recipes[0][0] = 1.0 / size.sqrt();
+
+        for (number, column) in (1..).zip(predictors.into_iter().chain([response])) {
+            let [min, max] = extremes_of(&column);
+            let (largest, mut recipe) = (min.abs().max(max.abs()), vec![0.0; width + 1]);
+            let scale = safe_scale(largest);
+            let centre = inner(&zip([&column], |[x]| x * scale), &ones) / size;
+            let mut rest = zip([&column], |[x]| x * scale - centre);
+            (recipe[0], recipe[number]) = (-centre, scale);
+            let spread = inner(&rest, &rest).sqrt();
+            for (earlier, its_recipe) in basis.iter().zip(&recipes).cycle().take(2 * number) {
+                let along = inner(&rest, earlier);
+                rest.iter_mut().zip(earlier).for_each(|(x, q)| *x -= along * q);
+                recipe.iter_mut().zip(its_recipe).for_each(|(x, r)| *x -= along * r);
+            }
+            if number == width {
+                let slopes =
+                    (0..width).map(|k| recipes.iter().map(|own| own[k]).collect()).collect();
+                let coefficients = recipe[..width].iter().map(|x| 0.0 - x / scale).collect();
+                return Ok(Fit {
+                    coefficients,
+                    basis,
+                    slopes,
+                    residuals: zip([&rest], |[x]| x / scale),
+                });
+            }
+            // What is left must stand clear of the rounding of the values as they were given.
+            let length = inner(&rest, &rest).sqrt();
+            if length <= 1e-7 * spread + 2.0 * f64::EPSILON * largest * scale * size.sqrt() {
+                return Err(number - 1);
+            }
+            basis.push(zip([&rest], |[x]| x / length));
+            recipes.push(zip([&recipe[..width]], |[x]| x / length));
+        }
+        unreachable!("the response is the last column")
+    }
+
+    /// For each coefficient, the pull of each row: those of HC3 (MacKinnon and White, 1985).
+    pub fn pulls_of_rows(&self) -> Vec<Pulls> {
+        let zeros = || vec![0.0; self.residuals.len()];
+        let leverages =
+            self.basis.iter().fold(zeros(), |sum, q| zip([&sum, q], |[sum, q]| sum + q * q));
+        let of_coefficient = |slopes: &Vec<f64>| {
+            let add = |sum: Vec<f64>, (q, &slope): (&Vec<f64>, &f64)| {
+                zip([&sum, q], |[sum, q]| sum + slope * q)
+            };
+            let (reach, length) =
+                (self.basis.iter().zip(slopes).fold(zeros(), add), length_of(slopes));
+            let is_alone = |(reach, leverage): (&f64, &f64)| {
+                1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length
+            };
+            Pulls {
+                rests_on_one: reach.iter().zip(&leverages).any(is_alone),
+                by_unit: zip(
+                    [&reach, &self.residuals, &leverages],
+                    |[reach, residual, leverage]| {
+                        if 1.0 - leverage < RIDGE {
+                            0.0
+                        } else {
+                            reach * residual / (1.0 - leverage)
+                        }
+                    },
+                ),
+            }
+        };
+        self.slopes.iter().map(of_coefficient).collect()
+    }
+
+    /// The same for clusters of rows: those of CR3 (MacKinnon, Nielsen and Webb, 2023).
+    pub fn pulls_of_clusters(&self, cluster_of: &[u32], clusters: usize) -> Vec<Pulls> {
+        let (width, mut members) = (self.basis.len(), vec![Vec::new(); clusters]);
+        (0..).zip(cluster_of).for_each(|(row, &cluster)| members[cluster as usize].push(row));
+        let mut pulls =
+            Vec::from_iter((0..width).map(|_| Pulls { by_unit: Vec::new(), rests_on_one: false }));
+        let directions = Vec::from_iter(
+            self.slopes.iter().map(|own| (zip([own], |[x]| x / length_of(own)), length_of(own))),
+        );
+        for rows in members {
+            let own =
+                |column: &Vec<f64>| Vec::from_iter(rows.iter().map(|&row: &usize| column[row]));
+            let (basis, residuals) =
+                (Vec::from_iter(self.basis.iter().map(own)), own(&self.residuals));
+            // Cholesky's factor of the other clusters' cross-products, row by row.
+            let mut factor: Vec<Vec<f64>> = Vec::new();
+            for (j, column) in basis.iter().enumerate() {
+                let mut row =
+                    solve_lower(&factor, basis[..j].iter().map(|other| -dot(column, other)));
+                row.push((1.0 - dot(column, column) - dot(&row, &row)).max(RIDGE).sqrt());
+                factor.push(row);
+            }
+            let scores = solve_lower(&factor, basis.iter().map(|column| dot(column, &residuals)));
+            for (pulls, (direction, length)) in pulls.iter_mut().zip(&directions) {
+                let reach = solve_lower(&factor, direction.iter().copied());
+                pulls.rests_on_one |= dot(&reach, &reach) > 1e-4 / RIDGE;
+                pulls.by_unit.push(length * dot(&reach, &scores));
+            }
+        }
+        pulls
+    }
+}
+
+fn length_of(vector: &[f64]) -> f64 {
+    let scale = safe_scale(vector.iter().map(|x| x.abs()).sum());
+    vector.iter().map(|x| (x * scale).powi(2)).sum::<f64>().sqrt() / scale
+}
+
+/// Solves a lower triangular system, whose rows end at the diagonal.
+fn solve_lower(rows: &[Vec<f64>], right: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut solution = Vec::with_capacity(rows.len() + 1);
+    for (row, right) in rows.iter().zip(right) {
+        solution.push((right - dot(row, &solution)) / row[solution.len()]);
+    }
+    solution
+}
