@@ -1,5 +1,6 @@
 //! Bayesian inference for a rate.
 
+mod anytime;
 mod best;
 mod compare;
 mod contrast;
