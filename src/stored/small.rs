@@ -6,7 +6,7 @@ use super::number::{Extended, extended, unextended};
 use super::versions::{Format, Versioned, require_all, stored_as};
 use crate::beta_binomial::{posterior::BetaBinomial, predictive::Predictive};
 use crate::data::count::Count;
-use crate::power::{Power, PowerEstimate};
+use crate::power::builder::{Power, PowerEstimate};
 use crate::{error::Error, interval::Interval};
 
 #[derive(Serialize, Deserialize)]

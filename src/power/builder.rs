@@ -1,8 +1,10 @@
 //! The power of a test, by simulation.
 
-use std::fmt;
+use std::{fmt, ops::ControlFlow, sync::Mutex};
 
-use crate::engine::{job::Job, progress::Monitor, settings::Settings};
+use super::watcher::{Watcher, callback};
+use crate::engine::progress::{Monitor, Progress};
+use crate::engine::{job::Job, settings::Settings};
 use crate::error::Error;
 use crate::hypothesis::result::TestResult;
 use crate::print::{Percent, Rounded};
@@ -10,7 +12,8 @@ use crate::random::stream::{Purpose, Stream};
 
 /// How often would a study like this find the effect? Repeats a simulated study and its test.
 ///
-/// Simulate data with no effect, and the result is the test's false-positive rate.
+/// Simulate data with no effect, and the result is the test's false-positive rate. The type
+/// parameter holds the [progress callback](Power::on_progress), and never needs to be written.
 ///
 /// ```
 /// use rand::RngExt;
@@ -25,20 +28,23 @@ use crate::random::stream::{Purpose, Stream};
 /// assert!((power.power() - 0.8).abs() < 4.0 * power.monte_carlo_error());
 /// # Ok::<(), reshuffle::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 #[must_use = "no study is simulated until it is run"]
-pub struct Power {
-    significance: f64,
+pub struct Power<W = ()> {
+    pub(super) significance: f64,
     studies: usize,
     seed: u64,
+    watcher: W,
 }
 
 impl Power {
     /// A study finds the effect when its p-value is at most `significance`, such as 0.05.
     pub fn new(significance: f64) -> Self {
-        Power { significance, studies: 1000, seed: 0 }
+        Power { significance, studies: 1000, seed: 0, watcher: () }
     }
+}
 
+impl<W: Watcher> Power<W> {
     /// The number of studies to simulate, from 2 to 10<sup>8</sup>. The default is 1,000.
     pub fn studies(self, studies: usize) -> Self {
         Power { studies, ..self }
@@ -49,8 +55,36 @@ impl Power {
         Power { seed, ..self }
     }
 
-    pub(crate) fn settings(&self) -> Result<Settings<'static>, Error> {
-        let Power { significance, studies, seed } = *self;
+    /// Calls `callback` as studies finish, from any thread but one call at a time. Returning
+    /// `ControlFlow::Break(())` ends the work with [`Error::Cancelled`], within 0.1 s and one study.
+    ///
+    /// For [`smallest_size`](Power::smallest_size) the total is the most studies that a search can
+    /// take, and the count jumps past those that prove needless.
+    ///
+    /// ```
+    /// use reshuffle::prelude::*;
+    /// use std::ops::ControlFlow;
+    ///
+    /// let mut done = 0;
+    /// Power::new(0.05)
+    ///     .on_progress(|progress| {
+    ///         done = progress.done;
+    ///         ControlFlow::Continue(())
+    ///     })
+    ///     .run(|_| HypothesisTest::new(&[1.0, 2.0, 4.0], SignFlip).run(Mean))?;
+    /// assert_eq!(done, 1000);
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn on_progress<F>(self, callback: F) -> Power<Mutex<F>>
+    where
+        F: FnMut(Progress) -> ControlFlow<()> + Send,
+    {
+        let Power { significance, studies, seed, .. } = self;
+        Power { significance, studies, seed, watcher: Mutex::new(callback) }
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings<'_>, Error> {
+        let Power { significance, studies, seed, .. } = *self;
         let in_range = significance > 0.0 && significance <= 0.5;
         Error::require(
             in_range,
@@ -58,7 +92,8 @@ impl Power {
             significance,
             "above 0 and at most 0.5, such as 0.05",
         )?;
-        let settings = Settings { resamples: studies, seed, ..Settings::default() };
+        let on_progress = callback(&self.watcher);
+        let settings = Settings { resamples: studies, seed, on_progress, ..Settings::default() };
         settings.check("the number of studies", 2)?;
         Ok(settings)
     }
@@ -69,13 +104,13 @@ impl Power {
     /// # Errors
     ///
     /// [`Error::OutOfRange`] for a significance that is not above 0 and at most 0.5, or for the
-    /// number of studies; and the first error that `study` returns.
+    /// number of studies; [`Error::Cancelled`]; and the first error that `study` returns.
     pub fn run(
         &self,
         study: impl Fn(&mut Stream) -> Result<TestResult, Error> + Sync,
     ) -> Result<PowerEstimate, Error> {
-        let (Power { significance, studies, .. }, settings) = (*self, self.settings()?);
-        let monitor = Monitor::new(None, studies, studies);
+        let (&Power { significance, studies, .. }, settings) = (self, self.settings()?);
+        let monitor = Monitor::new(settings.on_progress.as_deref(), studies, studies);
         let job = Job { purpose: Purpose::Studies, ..Job::new(&settings, &monitor, 1, 2e3) };
         let p_values = job.run(&|rng, _, chunk, ticker| {
             chunk.iter_mut().try_for_each(|p| {
@@ -84,7 +119,17 @@ impl Power {
             })
         })?;
         let rejections = p_values[0].iter().filter(|&&p_value| p_value <= significance).count();
-        Ok(PowerEstimate { significance, studies, rejections })
+        monitor.finish().map(|()| PowerEstimate { significance, studies, rejections })
+    }
+}
+
+impl<W> fmt::Debug for Power<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Power")
+            .field("significance", &self.significance)
+            .field("studies", &self.studies)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
     }
 }
 
