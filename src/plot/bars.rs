@@ -36,9 +36,10 @@ pub fn test(test: &TestResult) -> Scene {
     scene.shapes.splice(..0, tails.into_iter().map(|span| Shape::Band { span, colour: ORANGE }));
 
     let p_value = Rounded::alone(test.p_value());
+    let relation = if test.is_at_floor() { "≤" } else { "=" };
     let counted = match test.alternative() {
-        Alternative::TwoSided => format!("smaller tail, doubled: p = {p_value}"),
-        _ => format!("at least as extreme: p = {p_value}"),
+        Alternative::TwoSided => format!("smaller tail, doubled: p {relation} {p_value}"),
+        _ => format!("at least as extreme: p {relation} {p_value}"),
     };
     scene.legend = vec![(Key::solid(PALE), "under the null".into()), (Key::solid(ORANGE), counted)];
     let label =

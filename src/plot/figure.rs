@@ -10,7 +10,7 @@ use crate::bootstrap::replicates::Replicates;
 use crate::hypothesis::result::TestResult;
 use crate::interval::Interval;
 
-/// A picture of a test, a bootstrap or posteriors, as SVG. It needs the `plot` feature.
+/// A picture of a test, bootstraps or posteriors, as SVG. It needs the `plot` feature.
 ///
 /// Every result can be drawn, so only [`save`](Figure::save) can fail. The figure is 720 pixels
 /// wide and has its own white background, so it reads on dark pages too. Text stays text, in the
@@ -58,6 +58,28 @@ impl Figure {
     /// As [`bootstrap`](Figure::bootstrap), with an interval of your own level and method.
     pub fn bootstrap_with(replicates: &Replicates, interval: Interval) -> Self {
         Figure::new(BOOTSTRAP_LABELS, super::bars::bootstrap(replicates, Ok(interval)))
+    }
+
+    /// A forest plot: one labelled row for each result, with its estimate and its default 95%
+    /// interval or the reason there is none.
+    ///
+    /// The rows share one axis, so give them one unit, as a [`Lift`](crate::Lift) does. A line marks
+    /// 0 if the axis holds it. The figure grows taller with its rows.
+    ///
+    /// ```
+    /// use reshuffle::{Figure, prelude::*};
+    ///
+    /// let times: Vec<f64> = (1..=50).map(|i| f64::from(i).sqrt()).collect();
+    /// let [mean, median] = Bootstrap::new(&times).run((Mean, Median))?;
+    /// let figure = Figure::intervals([("mean", &mean), ("median", &median)]).x_label("Seconds");
+    /// assert!(figure.to_svg().contains("median"));
+    /// # Ok::<(), reshuffle::Error>(())
+    /// ```
+    pub fn intervals<'a>(
+        rows: impl IntoIterator<Item = (impl fmt::Display, &'a Replicates)>,
+    ) -> Self {
+        let rows = rows.into_iter().map(|(label, result)| (label.to_string(), result));
+        Figure::new(["Estimates and intervals", "Estimate", ""], super::forest::forest(rows))
     }
 
     /// Belief as evidence accumulates, from the prior to the final posterior, with the latter's

@@ -1,24 +1,22 @@
 //! Lays a figure out from the top down, and paints it.
 
 use plotters::style::text_anchor::HPos;
-use plotters::style::{Color, FontStyle, RGBColor};
+use plotters::style::{Color, FontStyle};
 
-use super::axis::{Axis, Tick};
+use super::axis::Axis;
 use super::canvas::{Canvas, Font, Point, document};
-use super::scene::{GREY, INK, Key, Mark, PALE, Scene, Shape, overlap};
+use super::frame::{Frame, LABEL, NOTE, WIDTH, widest};
+use super::rows::Rows;
+use super::scene::{INK, Key, Scene};
 
-const WIDTH: f64 = 720.0;
 const MARGIN: f64 = 22.0;
 const ROOM: f64 = WIDTH - 2.0 * MARGIN;
 const PLOT_HEIGHT: f64 = 270.0;
 const LINE: f64 = 19.0;
 const TITLE_LINE: f64 = 24.0;
 const KEY_WIDTH: f64 = 18.0;
-const GRID: RGBColor = RGBColor(0xe6, 0xe9, 0xee);
 
 const TITLE: Font = Font { size: 18.0, colour: INK, style: FontStyle::Bold };
-const LABEL: Font = Font { size: 13.0, colour: INK, style: FontStyle::Normal };
-const NOTE: Font = Font { size: 12.0, colour: GREY, style: FontStyle::Normal };
 /// How much wider bold letters are.
 const BOLD: f64 = 1.15;
 
@@ -27,12 +25,25 @@ pub fn svg([title, x_label, y_label]: [&str; 3], scene: &Scene) -> String {
     let title = super::text::wrap(title, BOLD * TITLE.size, ROOM);
     let caption = super::text::wrap(&scene.caption, NOTE.size, ROOM);
     let y_label = super::text::wrap(y_label, LABEL.size, PLOT_HEIGHT);
+    let indent = if y_label.is_empty() { 0.0 } else { height(&y_label) + 8.0 };
+    let span = [MARGIN + indent, WIDTH - MARGIN];
+    let rows = scene.rows.as_ref().map(|rows| Rows::new(rows, span));
     let y_ticks = y.ticks(6, 0.0);
 
     let caption_top = MARGIN - 4.0 + TITLE_LINE * title.len() as f64;
     let (legend, legend_bottom) = legend(scene, x, caption_top + height(&caption) + 8.0);
-    let (left, top) = (MARGIN + height(&y_label) + widest(&y_ticks) + 14.0, legend_bottom + 14.0);
-    let frame = Frame { x, y, left, right: WIDTH - MARGIN, top, bottom: top + PLOT_HEIGHT };
+    let ([left, right], plot_height) = match &rows {
+        Some(rows) => {
+            // A few rows may be shorter than the label beside them.
+            let label = y_label.iter().map(|line| super::text::width(line, LABEL.size));
+            (rows.sides, label.fold(rows.height(), f64::max).ceil())
+        }
+        None => {
+            ([MARGIN + height(&y_label) + widest(&y_ticks) + 14.0, WIDTH - MARGIN], PLOT_HEIGHT)
+        }
+    };
+    let top = legend_bottom + 14.0;
+    let frame = Frame { x, y, left, right, top, bottom: top + plot_height };
     let x_label = super::text::wrap(x_label, LABEL.size, frame.right - left);
     let x_label_top = frame.bottom + 30.0;
 
@@ -50,6 +61,10 @@ pub fn svg([title, x_label, y_label]: [&str; 3], scene: &Scene) -> String {
             canvas.upright_text(line, [x, top.midpoint(frame.bottom)], LABEL);
         }
         legend.iter().for_each(|entry| entry.paint(canvas));
+        if let Some(rows) = &rows {
+            rows.paint(canvas, &frame, scene);
+            return frame.paint_baseline(canvas, scene);
+        }
         frame.paint_grid(canvas, &y_ticks);
         scene.shapes.iter().for_each(|shape| frame.paint_shape(canvas, shape));
         frame.paint_baseline(canvas, scene);
@@ -64,10 +79,6 @@ fn height(lines: &[String]) -> f64 {
 /// Each line and the position of its middle.
 fn stacked(lines: &[String], start: f64, spacing: f64) -> impl Iterator<Item = (&String, f64)> {
     lines.iter().enumerate().map(move |(i, line)| (line, start + spacing * (i as f64 + 0.5)))
-}
-
-fn widest(ticks: &[Tick]) -> f64 {
-    ticks.iter().map(|tick| super::text::width(&tick.label, NOTE.size)).fold(0.0, f64::max)
 }
 
 /// Takes in the marks too, unless they would squeeze the distribution.
@@ -125,111 +136,6 @@ impl LegendEntry {
         }
         for (line, y) in stacked(&self.lines, top, LINE) {
             canvas.text(line, [right + 6.0, y], LABEL, HPos::Left);
-        }
-    }
-}
-
-/// The plotting area: its axes, and its sides in pixels.
-struct Frame {
-    x: Axis,
-    y: Axis,
-    left: f64,
-    right: f64,
-    top: f64,
-    bottom: f64,
-}
-
-impl Frame {
-    fn across(&self, value: f64) -> f64 {
-        self.left + self.x.share(value) * (self.right - self.left)
-    }
-
-    fn up(&self, value: f64) -> f64 {
-        self.bottom - self.y.share(value) * PLOT_HEIGHT
-    }
-
-    fn paint_grid(&self, canvas: &Canvas, ticks: &[Tick]) {
-        for tick in ticks {
-            let y = self.up(tick.value);
-            canvas.line(&[[self.left, y], [self.right, y]], GRID, 1.0);
-            canvas.text(&tick.label, [self.left - 8.0, y], NOTE, HPos::Right);
-        }
-    }
-
-    fn paint_baseline(&self, canvas: &Canvas, scene: &Scene) {
-        canvas.line(&[[self.left, self.bottom], [self.right, self.bottom]], GREY, 1.0);
-        let fits = |ticks: &Vec<Tick>| {
-            let gap = |pair: &[Tick]| self.across(pair[1].value) - self.across(pair[0].value);
-            ticks.windows(2).all(|pair| gap(pair) > widest(ticks) + 16.0)
-        };
-        let least_step = f64::from(scene.is_whole);
-        let ticks = (1..=10).rev().map(|parts| self.x.ticks(parts, least_step)).find(fits);
-        for Tick { value, label } in ticks.unwrap_or_default() {
-            let (x, half) = (self.across(value), super::text::width(&label, NOTE.size) / 2.0);
-            if (scene.domain[0]..=scene.domain[1]).contains(&value) {
-                canvas.line(&[[x, self.bottom], [x, self.bottom + 5.0]], GREY, 1.0);
-                if half < x && x + half < WIDTH {
-                    canvas.text(&label, [x, self.bottom + 16.0], NOTE, HPos::Center);
-                }
-            }
-        }
-    }
-
-    fn paint_shape(&self, canvas: &Canvas, shape: &Shape) {
-        let column = |[left, right]: [f64; 2], top: f64, colour| {
-            if left < right {
-                canvas.rectangle([left, top], [right, self.bottom], colour);
-            }
-        };
-        let pixels = |span: [f64; 2]| span.map(|end| self.across(end));
-        match *shape {
-            Shape::Band { span, colour } => column(pixels(span), self.top, colour.mix(0.08)),
-            Shape::Bar { span, height, shaded, colour } => {
-                let [left, right] = pixels(span);
-                let half = if span[0] < span[1] {
-                    ((right - left) / 2.0 - 0.5).clamp(0.6, 30.0)
-                } else {
-                    12.0
-                };
-                let middle = left.midpoint(right);
-                let (bar, top) = ([middle - half, middle + half], self.up(height));
-                let part = overlap(bar, pixels(shaded));
-                if part != bar {
-                    column(bar, top, PALE.mix(1.0));
-                }
-                column(part, top, colour.mix(1.0));
-            }
-            Shape::Density { of, span, key } => {
-                let span = overlap(span, self.x.range());
-                if span[0] > span[1] {
-                    return;
-                }
-                let point = |rate| [self.across(rate), self.up(of.pdf(rate))];
-                let mut points: Vec<Point> = super::densities::rates(span).map(point).collect();
-                if let Key::Fill { .. } = key {
-                    points.extend([span[1], span[0]].map(|end| [self.across(end), self.bottom]));
-                } else {
-                    // An outline that runs off the top must not turn and run along it.
-                    let is_inside = |point: &Point| point[1] > self.top;
-                    let last = points.iter().rposition(is_inside).unwrap_or(0);
-                    points.truncate(last + 2);
-                    points
-                        .drain(..points.iter().position(is_inside).unwrap_or(0).saturating_sub(1));
-                }
-                canvas.path(&points, key);
-            }
-        }
-    }
-
-    fn paint_mark(&self, canvas: &Canvas, mark: &Mark) {
-        let x = self.across(mark.value);
-        if self.x.contains(mark.value) {
-            canvas.path(&[[x, self.bottom], [x, self.top]], mark.key());
-        } else if !mark.value.is_nan() {
-            let (inward, y) = (if mark.value < self.x.low { 1.0 } else { -1.0 }, self.top + 16.0);
-            let neck = x + 10.0 * inward;
-            canvas.path(&[[x + 32.0 * inward, y], [neck, y]], mark.key());
-            canvas.path(&[[x, y], [neck, y - 5.0], [neck, y + 5.0]], Key::solid(mark.colour));
         }
     }
 }

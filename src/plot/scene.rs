@@ -28,6 +28,18 @@ pub struct Scene {
     pub shapes: Vec<Shape>,
     pub marks: Vec<Mark>,
     pub legend: Vec<(Key, String)>,
+    /// The rows of a forest plot, from the top. They take the place of the vertical axis.
+    pub rows: Option<Vec<Row>>,
+}
+
+#[derive(Clone)]
+pub struct Row {
+    pub label: String,
+    pub estimate: f64,
+    /// `None` if the interval was refused.
+    pub ends: Option<[f64; 2]>,
+    /// The figures, or the reason for the refusal.
+    pub note: String,
 }
 
 #[derive(Clone)]

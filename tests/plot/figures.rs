@@ -4,13 +4,13 @@ use super::*;
 use reshuffle::Figure;
 use roxmltree::{Document, Node};
 
-fn number(node: Node, name: &str) -> f64 {
+pub fn number(node: Node, name: &str) -> f64 {
     node.attribute(name).unwrap().parse().unwrap()
 }
 
 /// Checks that all is on the page and returns the text. The file is left for a person to see.
 #[track_caller]
-fn text_of(name: &str, figure: &Figure) -> String {
+pub fn text_of(name: &str, figure: &Figure) -> String {
     let path = format!("{}/{name}.svg", env!("CARGO_TARGET_TMPDIR"));
     figure.save(&path).unwrap();
     let svg = std::fs::read_to_string(path).unwrap();
@@ -37,7 +37,7 @@ fn every_test_is_drawn_with_its_p_value() -> Result<(), Error> {
     for (side, tail) in TAILS.into_iter().chain([Alternative::FartherFrom(0.0)]).enumerate() {
         for (name, test) in tests(tail)? {
             let line = test.to_string();
-            let p = &line[line.find("p = ").unwrap()..line.find(" (").unwrap()];
+            let p = &line[line.find(", p ").unwrap() + 2..line.find(" (").unwrap()];
             assert!(text_of(&format!("test_{side}_{name}"), &Figure::test(&test)).contains(p));
         }
     }
