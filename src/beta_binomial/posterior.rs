@@ -9,7 +9,7 @@ use crate::{error::Error, print::Rounded};
 /// What to believe about a rate: a Beta prior, updated by binomial counts.
 ///
 /// This is the posterior of the *rate*, a Beta distribution on [0, 1]. The distribution of a
-/// future *count*, which textbooks call beta-binomial, is [`Predictive`].
+/// future *count*, which textbooks call beta-binomial, is [`Predictive`](crate::Predictive).
 ///
 /// ```
 /// # use reshuffle::prelude::*;
