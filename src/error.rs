@@ -362,6 +362,34 @@ pub enum Error {
     )]
     ResamplesNotShared,
 
+    /// Simultaneous intervals were asked of results that did not share their resamples.
+    #[error(
+        "simultaneous intervals need the results of one run, with no resample dropped; pass the \
+         statistics as a tuple or a `Vec` to one bootstrap, or give each of k results its own \
+         interval at the level 1 - (1 - level) / k"
+    )]
+    NotOneRun,
+
+    /// A margin was tested with [`FartherFrom`](crate::Alternative::FartherFrom).
+    #[error(
+        "the margin is already the value under test, so `FartherFrom` has no meaning here; use \
+         `Greater`, `Less` or `TwoSided`, and for equivalence take the larger of two one-sided \
+         p-values"
+    )]
+    SecondCentre,
+
+    /// Even the largest size that is searched has too little power.
+    #[error(
+        "no size up to {size} has a power of {}; check that the study uses n, has an effect in \
+         the tail tested, and has enough resamples. For a larger study, let n count thousands", Brief(*.power)
+    )]
+    PowerNotReached {
+        /// The power asked for.
+        power: f64,
+        /// The largest size tried.
+        size: usize,
+    },
+
     /// The progress callback asked to stop.
     #[error("cancelled by the progress callback")]
     Cancelled,

@@ -32,6 +32,7 @@ mod stored;
 
 pub use alternative::Alternative;
 pub use beta_binomial::{curve::DensityPoint, posterior::BetaBinomial, predictive::Predictive};
+pub use bootstrap::decide::simultaneous::simultaneous;
 pub use bootstrap::{builder::Bootstrap, interval::method::Method, replicates::Replicates};
 pub use data::buckets::log::Buckets;
 pub use data::kinds::{Data, Rows};
@@ -51,7 +52,7 @@ pub use null::{permutation::Permutation, simulation::Simulation};
 pub use numeric::histogram::Bin;
 #[cfg(feature = "plot")]
 pub use plot::figure::Figure;
-pub use power::{Power, PowerEstimate};
+pub use power::builder::{Power, PowerEstimate};
 pub use random::stream::Stream;
 pub use statistic::association::{Auc, CramersV, Spearman};
 pub use statistic::compare::{Difference, Lift, Ratio};

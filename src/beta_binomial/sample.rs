@@ -7,7 +7,7 @@ use super::predictive::Predictive;
 use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
 use crate::random::counts::draw_binomial;
 
-/// Past this size, rounding in rand_distr's Beta and Binomial samplers starts to bias them.
+/// Past this size, rounding in rand_distr's Beta sampler starts to bias it.
 const LARGEST_DIRECT: f64 = 1e9;
 
 /// Under this shape, rand_distr's Beta sampler can overflow, and then rejects good draws.
@@ -35,9 +35,9 @@ impl Distribution<u64> for Predictive {
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> u64 {
         let rate = draw_rate(self.posterior.alpha(), self.posterior.beta(), rng);
         if rate.x <= rate.y {
-            draw_successes(self.trials, rate.x, rng)
+            draw_binomial(rng, self.trials, rate.x)
         } else {
-            self.trials - draw_successes(self.trials, rate.y, rng)
+            self.trials - draw_binomial(rng, self.trials, rate.y)
         }
     }
 }
@@ -48,19 +48,5 @@ fn draw_rate<R: Rng + ?Sized>(a: f64, b: f64, rng: &mut R) -> Rate {
             Rate::new(direct.sample(rng))
         }
         _ => Beta::new(a, b).quantile(rng.sample(Open01)),
-    }
-}
-
-/// Counts the uniform draws under `rate`. Where they are many, their median settles half at once.
-pub(crate) fn draw_successes<R: Rng + ?Sized>(trials: u64, rate: f64, rng: &mut R) -> u64 {
-    if trials as f64 <= LARGEST_DIRECT {
-        return draw_binomial(rng, trials, rate);
-    }
-    let rank = trials / 2;
-    let median = draw_rate(rank as f64, (trials - rank + 1) as f64, rng);
-    if rate < median.x {
-        draw_successes(rank - 1, rate / median.x, rng)
-    } else {
-        rank + draw_successes(trials - rank, (rate - median.x) / median.y, rng)
     }
 }

@@ -1,6 +1,7 @@
 //! The bootstrap driver and its result.
 
 pub(crate) mod builder;
+pub(crate) mod decide;
 pub(crate) mod influence;
 pub(crate) mod interval;
 mod jackknife;

@@ -40,14 +40,13 @@ impl<D: ToOwned + ?Sized> Scheme<'_, D> {
     }
 
     pub fn resamplings(&self, study: Study, sizes: &[usize]) -> Result<Vec<Resampling>, Error> {
-        let samples = sizes.iter().copied().enumerate();
         match self {
             Scheme::Units(keys) => keys.resamplings(sizes),
             Scheme::Blocks(length) => {
-                samples.map(|(_, rows)| circular_blocks(rows, *length)).collect()
+                sizes.iter().map(|&rows| circular_blocks(rows, *length)).collect()
             }
             Scheme::AutomaticBlocks(_) => {
-                samples.map(|(s, rows)| circular_blocks(rows, study.block_length(s))).collect()
+                (0..sizes.len()).map(|s| circular_blocks(sizes[s], study.block_length(s))).collect()
             }
             Scheme::Parametric(_) => Keys::default().resamplings(sizes),
             Scheme::Unfit(error) => Err(error.clone()),

@@ -19,11 +19,13 @@ pub(super) struct Setup<'a, 's, D: ToOwned + ?Sized> {
     pub scheme: &'a Scheme<'s, D>,
 }
 
+type Results = Result<Vec<Replicates>, Error>;
+
 /// A user's statistic of rows and their weights.
 pub(super) type OfWeights<'a, D, O> = dyn Fn(&D, &[f64]) -> O + Sync + 'a;
 
 impl<D: Samples + ?Sized> Setup<'_, '_, D> {
-    pub fn run<E: Estimator<D>>(&self, estimator: &E) -> Result<Vec<Replicates>, Error> {
+    pub fn run<E: Estimator<D>>(&self, estimator: &E) -> Results {
         let wants_rows = |counts: &Counts<D>| {
             counts.is_small()
                 || Plan::new(Request::default(), |plan| estimator.plan(self.data, plan))
@@ -34,10 +36,7 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
         })
     }
 
-    pub fn run_weighted<O: Output>(
-        &self,
-        statistic: &OfWeights<D, O>,
-    ) -> Result<Vec<Replicates>, Error> {
+    pub fn run_weighted<O: Output>(&self, statistic: &OfWeights<D, O>) -> Results {
         self.with_rows_if(false, &|setup| {
             let as_it_stands = |data: &D| match setup.counts {
                 Some(counts) => {
@@ -53,11 +52,7 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
     }
 
     /// Calls `work`, on a tally's rows written out if those are wanted or the scheme needs them.
-    fn with_rows_if(
-        &self,
-        are_wanted: bool,
-        work: &dyn Fn(&Setup<D>) -> Result<Vec<Replicates>, Error>,
-    ) -> Result<Vec<Replicates>, Error> {
+    fn with_rows_if(&self, are_wanted: bool, work: &dyn Fn(&Setup<D>) -> Results) -> Results {
         let Some(counts) = self.counts else { return work(self) };
         counts.check()?;
         let repeated;
@@ -80,7 +75,7 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
         &self,
         plan: &dyn Fn() -> Result<Plan<'e, D>, Error>,
         routine: Option<&WeightedRoutine>,
-    ) -> Result<Vec<Replicates>, Error>
+    ) -> Results
     where
         D: 'e,
     {

@@ -3,12 +3,11 @@
 use statrs::function::factorial::ln_factorial;
 
 use super::model::NullModel;
-use crate::beta_binomial::sample::draw_successes;
 use crate::data::{count::Count, real::Real};
 use crate::design::keys::Keys;
 use crate::design::rearrangement::{Rearrangement, choose};
 use crate::random::pmf::{FOR_TAILS, Pmf};
-use crate::random::stream::Stream;
+use crate::random::{counts::draw_binomial, stream::Stream};
 use crate::{error::Error, print::Rounded};
 
 /// The null hypothesis that each trial of a [`Count`] succeeds with this probability.
@@ -25,7 +24,7 @@ pub struct SuccessRate(pub f64);
 
 impl NullModel<Count> for SuccessRate {
     fn simulate(&self, observed: &Count, rng: &mut Stream, out: &mut Count) {
-        *out = Count { successes: draw_successes(observed.trials, self.0, rng), ..*observed };
+        *out = Count { successes: draw_binomial(rng, observed.trials, self.0), ..*observed };
     }
 
     fn name(&self) -> String {
@@ -148,7 +147,7 @@ impl<T: Whole> NullModel<[T]> for &CategoryRates {
     fn simulate(&self, observed: &[T], rng: &mut Stream, out: &mut Vec<T>) {
         let mut left = total(observed);
         let draw = |&rate: &f64| {
-            let count = if rate < 1.0 { draw_successes(left, rate, rng) } else { left };
+            let count = if rate < 1.0 { draw_binomial(rng, left, rate) } else { left };
             left -= count;
             count
         };

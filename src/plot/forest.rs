@@ -1,7 +1,8 @@
 //! The scene of a forest plot.
 
 use super::scene::{LEVEL, Row, Scene, hull};
-use crate::{bootstrap::replicates::Replicates, print::Rounded};
+use crate::bootstrap::replicates::Replicates;
+use crate::print::Rounded;
 
 pub fn forest<'a>(results: impl Iterator<Item = (String, &'a Replicates)>) -> Scene {
     let rows = Vec::from_iter(results.map(|(label, result)| row(label, result)));

@@ -3,11 +3,10 @@
 use plotters::style::text_anchor::HPos;
 use plotters::style::{Color, FontStyle};
 
-use super::axis::Axis;
 use super::canvas::{Canvas, Font, Point, document};
 use super::frame::{Frame, LABEL, NOTE, WIDTH, widest};
-use super::rows::Rows;
 use super::scene::{INK, Key, Scene};
+use super::{axis::Axis, rows::Rows};
 
 const MARGIN: f64 = 22.0;
 const ROOM: f64 = WIDTH - 2.0 * MARGIN;

@@ -4,8 +4,9 @@
 
 use super::{builder::Power, watcher::Watcher};
 use crate::engine::{job::Job, progress::Monitor, settings::Settings};
+use crate::error::Error;
+use crate::hypothesis::result::TestResult;
 use crate::random::stream::{Purpose, Stream};
-use crate::{error::Error, hypothesis::result::TestResult};
 
 /// No search can tell a tiny effect from none, so it must end somewhere. Each doubling
 /// beyond this would double the wait for a refusal.

@@ -5,7 +5,8 @@
 //! last look halves its tails, and an earlier one divides that normal score by the root of its share.
 
 use super::far::hull;
-use crate::bootstrap::{interval::named::finish, replicates::Replicates};
+use crate::bootstrap::interval::named::finish;
+use crate::bootstrap::replicates::Replicates;
 use crate::numeric::special::{normal_cdf, normal_quantile};
 use crate::{error::Error, interval::Interval};
 

@@ -1,7 +1,8 @@
 //! The p-value of a margin: the tail at which the default interval lets go of it.
 
 use super::far::first_tail;
-use crate::bootstrap::{interval::named::finish, replicates::Replicates};
+use crate::bootstrap::interval::named::finish;
+use crate::bootstrap::replicates::Replicates;
 use crate::{alternative::Alternative, error::Error, interval::Interval};
 
 impl Replicates {

@@ -4,9 +4,11 @@
 
 use rand::RngExt;
 
-use crate::bootstrap::{interval::named::finish, replicates::Replicates};
+use crate::bootstrap::interval::named::finish;
+use crate::bootstrap::replicates::Replicates;
 use crate::numeric::special::{normal_cdf, normal_quantile};
-use crate::{error::Error, interval::Interval, random::stream::Stream};
+use crate::random::stream::Stream;
+use crate::{error::Error, interval::Interval};
 
 /// Intervals that *all* hold their true values with probability `level`: for many metrics, a
 /// leaderboard, or a band round a curve.
