@@ -10,5 +10,7 @@ pub enum Alternative {
     /// Outcomes at most as large.
     Less,
     /// Outcomes at least as far from this centre, on either side.
+    ///
+    /// This is no test of a margin. For that, use [`Replicates::p_value`](crate::Replicates::p_value).
     FartherFrom(f64),
 }

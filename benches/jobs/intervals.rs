@@ -7,15 +7,15 @@ use reshuffle::{Error, Real};
 use super::loops::{Hand, quantile, replicates, uniform, width, width_of};
 use super::{Job, job, normal, rows};
 
-fn ours(boot: &Replicates) -> Result<f64, Error> {
+pub fn ours(boot: &Replicates) -> Result<f64, Error> {
     boot.interval(0.95).map(|interval| interval.high() - interval.low())
 }
 
-fn widths(boots: &[Replicates]) -> Result<f64, Error> {
+pub fn widths(boots: &[Replicates]) -> Result<f64, Error> {
     boots.iter().map(ours).sum()
 }
 
-fn widths_by_hand<const K: usize>(
+pub fn widths_by_hand<const K: usize>(
     resamples: usize,
     replicate: impl FnMut(&mut Hand) -> [f64; K],
 ) -> f64 {
@@ -24,7 +24,7 @@ fn widths_by_hand<const K: usize>(
 }
 
 /// A job that bootstraps one estimator on independent rows.
-fn plain<T, E>(
+pub fn plain<T, E>(
     name: &str,
     (len, resamples): (usize, usize),
     row: impl Fn(&mut Stream) -> T + Copy + 'static,
@@ -39,7 +39,7 @@ where
     job(format!("{name}, {len} rows"), resamples, rows(len, row), ours, move |x, b| by_hand(x, b))
 }
 
-fn mean<T: Real + Send + 'static>(
+pub fn mean<T: Real + Send + 'static>(
     name: &str,
     size: (usize, usize),
     row: impl Fn(&mut Stream) -> T + Copy + 'static,

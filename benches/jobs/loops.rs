@@ -2,6 +2,7 @@
 
 use rand::distr::{Distribution, Uniform};
 use rand::{Rng, SeedableRng};
+use rand_distr::Binomial;
 use rand_xoshiro::Xoshiro256PlusPlus as Xoshiro;
 
 /// A generator that lives in registers for the length of one resample.
@@ -58,6 +59,27 @@ impl Hand {
         let (uniform, mut rng) = (self.sampler(rows.len()), self.clone());
         out.iter_mut().for_each(|out| *out = rows[rng.pick(uniform)]);
         *self = rng;
+    }
+
+    /// How often each row is drawn.
+    #[inline(never)]
+    pub fn count(&mut self, counts: &mut [u32]) {
+        let (uniform, mut rng) = (self.sampler(counts.len()), self.clone());
+        counts.fill(0);
+        (0..counts.len()).for_each(|_| counts[rng.pick(uniform)] += 1);
+        *self = rng;
+    }
+
+    /// How often each of a tally's rows is drawn, by a chain of binomials.
+    pub fn redraw(&mut self, counts: &[u64], mut visit: impl FnMut(usize, u64)) {
+        let mut rows: u64 = counts.iter().sum();
+        let mut draws = rows;
+        for (row, &count) in counts.iter().enumerate() {
+            let own =
+                Binomial::new(draws, count as f64 / rows as f64).unwrap().sample(&mut self.rng);
+            (draws, rows) = (draws - own, rows - count);
+            visit(row, own);
+        }
     }
 
     /// Swaps `count` random rows to the front, and sums K terms of each and its place.

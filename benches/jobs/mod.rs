@@ -1,5 +1,6 @@
 //! The benchmark's jobs. Each is timed from data to answer, set-up included.
 
+mod everyday;
 mod intervals;
 mod loops;
 mod tests;
@@ -27,6 +28,7 @@ pub fn all() -> Vec<Job> {
     let mut jobs = Vec::new();
     intervals::add(&mut jobs);
     tests::add(&mut jobs);
+    everyday::add(&mut jobs);
     jobs
 }
 

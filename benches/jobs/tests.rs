@@ -6,7 +6,7 @@ use reshuffle::{Data, Error};
 use super::loops::{p_value, quantile};
 use super::{Job, job, normal, rows};
 
-fn ours<D: Data + ?Sized, N: NullModel<D>>(
+pub fn ours<D: Data + ?Sized, N: NullModel<D>>(
     test: HypothesisTest<D, N>,
     resamples: usize,
     statistic: impl TestStatistic<D, Output = f64>,
@@ -24,7 +24,7 @@ fn sum(x: &[f64]) -> f64 {
 }
 
 /// A permutation test of two samples. `by_hand` gets the pooled rows and the size of the first.
-fn two_sample(
+pub fn two_sample(
     name: &str,
     (a, b, resamples): (usize, usize, usize),
     statistic: impl TestStatistic<TwoSample<f64>, Output = f64> + Copy + Send + 'static,
