@@ -1,4 +1,4 @@
-//! The stored format. `stored/format_1.json` must open, unchanged, in every release.
+//! The stored format. The files in `stored/` must open, unchanged, in every release.
 #![cfg(feature = "serde")]
 
 use reshuffle::prelude::*;
@@ -48,6 +48,70 @@ fn format_1_opens_whole() -> Result<(), Error> {
     Ok(())
 }
 
+/// Bootstraps as the release that wrote them stored them, with the answers that it gave.
+const ANSWERED: [(&str, &str); 2] = [
+    ("v1", include_str!("stored/format_1_answers.json")),
+    ("v2", include_str!("stored/format_2_answers.json")),
+];
+
+#[test]
+fn each_format_gives_the_intervals_that_it_gave() {
+    for (version, text) in ANSWERED {
+        let cases: serde_json::Map<String, Value> = serde_json::from_str(text).unwrap();
+        for (name, case) in cases {
+            let boot: Replicates = from_value(case["stored"].clone()).unwrap();
+            assert!(case["stored"].get(version).is_some(), "{name}");
+            assert_eq!(to_value(&boot).unwrap(), case["stored"], "{name}");
+            // Another maths library may change the last bits.
+            let is_near = |a: f64, b: f64| (a - b).abs() <= 1e-12 * b.abs();
+            let error = case["standard_error"].as_f64().unwrap();
+            assert!(is_near(boot.standard_error(), error), "{version} {name}");
+            let given: [Option<[f64; 2]>; 2] = from_value(case["intervals"].clone()).unwrap();
+            for (level, given) in [0.8, 0.95].into_iter().zip(given) {
+                let is_same = match (boot.interval(level), given) {
+                    (Ok(now), Some([low, high])) => {
+                        is_near(now.low(), low) && is_near(now.high(), high)
+                    }
+                    (now, given) => now.is_err() && given.is_none(),
+                };
+                assert!(is_same, "{version} {name} at {level}: {boot} was {given:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn format_2_is_validated() {
+    let cases: Value = serde_json::from_str(ANSWERED[1].1).unwrap();
+    for (pointer, value, cause) in [
+        ("/v2/rule/guarded/unseen/1", json!(-1), "a distance of the guard"),
+        ("/v2/rule/guarded/degrees_of_freedom", json!(0), "freedom"),
+        ("/v2/rule/guarded/standard_error", json!({"a": "1"}), "a number"),
+        ("/v2/range", json!([1, 0]), "range"),
+        ("/v2/error_factor", json!(0.5), "error factor"),
+        ("/v2/pole_share", json!(2), "pole"),
+    ] {
+        let mut stored = cases["mean"]["stored"].clone();
+        *stored.pointer_mut(pointer).unwrap() = value;
+        let message = from_value::<Replicates>(stored).expect_err(pointer).to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_an_error_and_does_not_overflow_the_stack() {
+    let cases: Value = serde_json::from_str(ANSWERED[0].1).unwrap();
+    let boot: Replicates = from_value(cases["mean"]["stored"].clone()).unwrap();
+    // In postcard it ends with a byte for no companion and one for no blocks. A 1 is a denominator.
+    let one = postcard::to_stdvec(&boot).unwrap();
+    let level = [&one[..one.len() - 2], &[1]].concat();
+    let nested = |depth| [level.repeat(depth), one.clone(), vec![0; depth]].concat();
+    assert!(postcard::from_bytes::<Replicates>(&nested(1)).is_ok());
+    for depth in [2, 50_000] {
+        assert!(postcard::from_bytes::<Replicates>(&nested(depth)).is_err());
+    }
+}
+
 fn survives<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(value: T) {
     assert_eq!(serde_json::from_str::<T>(&serde_json::to_string(&value).unwrap()).unwrap(), value);
     // A format that does not describe itself.
@@ -59,6 +123,7 @@ fn fresh_results_survive_text_and_binary_formats() -> Result<(), Error> {
     let ab = TwoSample::new(&[0.1, 0.1, 0.1, 0.1, 0.7], &[-0.3, 0.1, 0.2, 0.1, 0.4]);
     let boot = Bootstrap::new(&ab).resamples(999).drop_undefined();
     survives(boot.run(Ratio(Mean))?);
+    survives(boot.run(Studentized(Ratio(Mean)))?);
     survives(boot.run(Difference(Quantile(0.9)))?);
     survives(boot.run(Difference(Mean))?.interval(0.9)?);
     survives(Bootstrap::new(ab.a()).run(Studentized(Mean))?);
