@@ -2,11 +2,11 @@
 //!
 //! The pins are our own output. They show only that values have not changed: when a change is
 //! meant, paste in the new ones and say so in the changelog.
+//!
+//! `tests/wasm/pins.rs` includes this file too, so all but the test uses only public names.
 
-use fearless_simd::Level;
 use rand::RngExt;
 
-use crate::numeric::lanes::FORCED_LEVEL;
 use crate::prelude::*;
 use crate::{Error, Power};
 
@@ -68,6 +68,10 @@ fn bootstrap_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         ("tallied-walk", boot!(uniform(40), TrimmedMean(0.2))),
         ("counted-walk", boot!(keyed(3_000, 4) => stratify_by(|row| row.0), median)),
         ("clusters", boot!(keyed(3_000, 700) => cluster_by(|row| row.0), mean)),
+        (
+            "shared-clusters",
+            boot!(split(&keyed(900, 90), 400) => cluster_by(|row| row.0), Difference(mean)),
+        ),
         ("small-strata", boot!(keyed(300, 70) => stratify_by(|row| row.0), mean)),
         ("blocks", boot!(uniform(500) => blocks(7), Mean)),
         ("block-walk", boot!(uniform(500) => auto_blocks(), Median)),
@@ -86,6 +90,8 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
     let pairs = |len| Vec::from_iter(uniform(len).into_iter().zip(uniform(len + 1)));
     let (gap, keyed_gap) = (Difference(Mean), Difference(Of(Mean, |row: &Row| row.1)));
     let first = |ab: &TwoSample<Row>| ab.a()[0].1;
+    let mut apart = keyed(900, 90);
+    apart[400..].iter_mut().for_each(|row| row.0 += 90);
     let rates = CategoryRates::new([1.0, 2.0, 3.0])?;
     let power = Power::new(0.2).studies(300).seed(7).run(|rng| {
         HypothesisTest::new(&[(); 6].map(|()| rng.random::<f64>() - 0.3), SignFlip).run(Mean)
@@ -108,6 +114,10 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         ),
         (
             "permuted-clusters",
+            test!(split(&apart, 400), Permutation => cluster_by(|row| row.0), keyed_gap),
+        ),
+        (
+            "permuted-shared-clusters",
             test!(split(&keyed(900, 90), 400), Permutation => cluster_by(|row| row.0), keyed_gap),
         ),
         ("signs", test!(mapped(700, |x| x - 0.5), SignFlip, Mean)),
@@ -131,13 +141,39 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
     ])
 }
 
-fn listing() -> String {
-    let paths = bootstrap_paths().unwrap().into_iter().chain(test_paths().unwrap());
-    paths.map(|(path, digest)| format!("{path} {digest:08x}\n")).collect()
+/// Sizes at which a product of two of them passes 2^32.
+fn large_paths() -> Result<Vec<(&'static str, u32)>, Error> {
+    let (tied, gap) = (mapped(100_000, |x| (x * 9.0).round()), Difference(Mean));
+    let many = mapped(100_000, |x| (x * 300.0).round());
+    let rare = split(&mapped(100_000, |x| f64::from(x < 0.01)), 50_000);
+    // Exact tails go through the maths library, whose last bits may differ.
+    let exact = HypothesisTest::new(&rare, Permutation).run(gap)?.p_value() as f32;
+    Ok(vec![
+        ("large-cells", boot!(tied.clone(), Mean)),
+        ("large-hashed-cells", boot!(many, Mean)),
+        ("large-tied-quantile", boot!(split(&tied, 50_000), Ratio(Quantile(0.9)))),
+        ("large-blocks", boot!(tied.clone() => blocks(1_000), Mean)),
+        ("large-tied-masks", test!(split(&tied, 50_000), Permutation, gap)),
+        ("large-two-values", digest(&[exact.into()])),
+    ])
+}
+
+pub fn assert_pinned(place: &str) {
+    let paths = [bootstrap_paths, test_paths, large_paths].map(|paths| paths().unwrap()).concat();
+    let lines = paths.into_iter().map(|(path, digest)| format!("{path} {digest:08x}\n"));
+    let listing: String = lines.collect();
+    assert!(
+        listing.lines().eq(include_str!("pinned.txt").lines()),
+        "on {place} the values are\n{listing}"
+    );
 }
 
 #[test]
 fn seeded_values_are_pinned_on_every_instruction_set() {
+    use fearless_simd::Level;
+
+    use crate::numeric::lanes::FORCED_LEVEL;
+
     let mut levels = vec![Level::new(), Level::baseline(), Level::fallback()];
     #[cfg(target_arch = "x86_64")]
     levels.extend(
@@ -147,11 +183,7 @@ fn seeded_values_are_pinned_on_every_instruction_set() {
     );
     for level in levels {
         *FORCED_LEVEL.write().unwrap() = Some(level);
-        let listing = listing();
-        assert!(
-            listing.lines().eq(include_str!("pinned.txt").lines()),
-            "with {level:?} the values are\n{listing}"
-        );
+        assert_pinned(&format!("{level:?}"));
     }
     *FORCED_LEVEL.write().unwrap() = None;
 }

@@ -19,6 +19,9 @@ pub(crate) fn level() -> Level {
 
 /// Compiles the body once for each instruction set, and runs the best. Only what is inlined into
 /// the body gains, hence the many `#[inline(always)]` in the kernels.
+///
+/// WebAssembly fixes its instructions at compile time, so it gains nothing from that. It also caps a
+/// function at 50,000 locals, which an unoptimised body passes if the largest helpers are forced in.
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
         fearless_simd::dispatch!($crate::numeric::lanes::level(), $simd => $body)

@@ -24,7 +24,8 @@ impl Rejection {
 
     /// Draws `count` words, at most [`BLOCK`], and keeps the accepted ones at the start of `words`.
     /// Returns their number. `words` needs room for eight more than `count`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn draw<S: Simd>(
         &self,
         simd: S,
@@ -65,14 +66,16 @@ pub(crate) struct Words<S: Simd> {
 }
 
 impl<S: Simd> Words<S> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn new(simd: S, words: &[u64]) -> Self {
         let low = [u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[8..16])];
         Words { low, high: [low[0] >> 32, low[1] >> 32] }
     }
 
     /// Takes one index from each word.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline)]
     pub fn split_off(&mut self, bound: u32) -> u32x16<S> {
         let (bound, half) = (u64::from(bound), u64::from(u32::MAX));
         for i in 0..2 {

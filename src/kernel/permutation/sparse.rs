@@ -118,11 +118,7 @@ impl Sparse {
                 gaps.iter_mut().zip(bytes).for_each(|(gap, &byte)| *gap = u32::from(byte));
                 let gaps = u32x16::load_array(simd, gaps);
                 let chooses = gaps.simd_lt(u32::from(PASS));
-                let mut ends = chooses.select(gaps + 1, gaps);
-                ends += ends.shift_elements_right::<1>(0);
-                ends += ends.shift_elements_right::<2>(0);
-                ends += ends.shift_elements_right::<4>(0);
-                ends += ends.shift_elements_right::<8>(0);
+                let ends = running_totals(chooses.select(gaps + 1, gaps));
                 let places = passed + ends - 1;
                 passed += ends[15];
                 let kept = chooses & places.simd_lt(units);
@@ -132,4 +128,13 @@ impl Sparse {
         }
         found
     }
+}
+
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+#[cfg_attr(target_family = "wasm", inline)]
+fn running_totals<S: Simd>(mut values: u32x16<S>) -> u32x16<S> {
+    values += values.shift_elements_right::<1>(0);
+    values += values.shift_elements_right::<2>(0);
+    values += values.shift_elements_right::<4>(0);
+    values + values.shift_elements_right::<8>(0)
 }

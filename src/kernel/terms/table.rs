@@ -175,7 +175,8 @@ impl Table {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[cfg_attr(target_family = "wasm", inline)]
     #[expect(
         clippy::needless_range_loop,
         reason = "indexed loops of fixed length stay in registers"
