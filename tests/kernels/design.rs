@@ -1,5 +1,7 @@
 //! Records with clusters and strata, and the ways to resample them.
 
+use reshuffle::TwoSample;
+
 use crate::common::Shape;
 
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +62,12 @@ impl Design {
         };
         shape.values(len, seed).into_iter().enumerate().map(row).collect()
     }
+}
+
+/// Two samples that share no cluster, although each numbers its own from 0.
+pub fn apart(a: &[Row], b: &[Row]) -> TwoSample<Row> {
+    let renumbered = b.iter().map(|row| Row { cluster: row.cluster + 1_000_000, ..*row });
+    TwoSample::new(a, &Vec::from_iter(renumbered))
 }
 
 /// The sum of `x` in each unit of each stratum.

@@ -30,7 +30,7 @@ fn kernels_match_the_plain_jackknife() {
 fn two_samples_match_the_plain_jackknife() {
     let kinds = (Difference(Of(Mean, X)), Ratio(Of(StdDev, Y)), Lift(Of(Quantile(0.7), Y)));
     for (design, shape) in KEYED.into_iter().flat_map(|d| SHAPES.map(|s| (d, s))) {
-        let ab = TwoSample::new(&design.rows(shape, 20, 2), &design.rows(shape, 300, 3));
+        let ab = apart(&design.rows(shape, 20, 2), &design.rows(shape, 300, 3));
         let plain = bootstrap!(&ab, design, 40, |ab: &TwoSample<Row>| kinds.estimate(ab));
         assert_agree(
             &format!("{design:?}, {shape:?}"),

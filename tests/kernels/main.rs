@@ -14,4 +14,6 @@ mod null_laws;
 mod plain_bootstrap;
 mod plain_nulls;
 mod same_resample;
+mod shared_clusters;
+mod stratified_t;
 mod threads;

@@ -90,7 +90,7 @@ fn two_samples_of_unequal_length() {
     );
     for design in KEYED.into_iter().chain([Design::Blocks(3)]) {
         for shape in SHAPES {
-            let ab = TwoSample::new(&design.rows(shape, 14, 2), &design.rows(shape, 300, 3));
+            let ab = apart(&design.rows(shape, 14, 2), &design.rows(shape, 300, 3));
             let plain = bootstrap!(&ab, design, 2000, |ab: &TwoSample<Row>| kinds.estimate(ab));
             let case = format!("{design:?}, {shape:?}");
             assert_agree(&case, &bootstrap!(&ab, design, 2000, kinds), &plain);

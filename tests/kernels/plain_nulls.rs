@@ -5,6 +5,7 @@ use reshuffle::prelude::*;
 use crate::common::*;
 use crate::design::*;
 use crate::laws::*;
+use crate::stratified_t::stratified_t;
 
 #[track_caller]
 fn assert_agree(case: &str, fast: &[TestResult], plain: &[TestResult]) {
@@ -56,7 +57,10 @@ fn plain_sums(ab: &TwoSample<Row>) -> [f64; 5] {
     };
     let (mut values, totals) =
         (sums().estimate(ab), TwoSample::from([totals(ab.a()), totals(ab.b())]));
-    if totals.a().len() + totals.b().len() < ab.a().len() + ab.b().len() {
+    if ab.a().iter().chain(ab.b()).any(|row| row.stratum != ab.a()[0].stratum) {
+        values[1] = stratified_t(ab, |row| [row.x, 1.0]);
+        values[4] = stratified_t(ab, TERMS);
+    } else if totals.a().len() + totals.b().len() < ab.a().len() + ab.b().len() {
         let mean = from_means(|t: &[f64; 4]| [t[0], t[3]], |[x, n]| x / n);
         let quotient =
             from_means(|t: &[f64; 4]| [t[1], t[2], t[3]], |[x, y, n]| QUOTIENT([x / n, y / n]));
@@ -116,6 +120,7 @@ fn several_groups() -> Outcome {
         let mut values = shape.values(sizes.iter().sum(), 2).into_iter();
         let groups = Groups::new(sizes.iter().map(|&n| Vec::from_iter(values.by_ref().take(n))));
         let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(4000);
+        let test = test.alternative(Alternative::Greater);
         let plain = test.run_fn(|groups| FStatistic.estimate(groups))?;
         assert_agree(&format!("{sizes:?} {shape:?}"), &[test.run(FStatistic)?], &[plain]);
 
@@ -139,12 +144,19 @@ fn flips_swaps_and_pairings() -> Outcome {
         let rows = Design::Rows.rows(shape, len, 3);
         let values: Vec<f64> = rows.iter().map(X).collect();
         let test = HypothesisTest::new(&values, SignFlip).monte_carlo().resamples(count);
+        // A spread or a correlation is the same in the mirror, so its closure needs a tail.
+        let test = test.alternative(Alternative::Greater);
         let (sums, orders) = ((Mean, Studentized(Mean), StdDev), (Median, TrimmedMean(0.1)));
         assert_agree(&case, &test.run(sums)?, &test.run_fn(|x| sums.estimate(x))?);
         assert_agree(&case, &test.run(orders)?, &test.run_fn(|x| orders.estimate(x))?);
 
         let pairs: Vec<_> = rows.iter().map(XY).collect();
-        let swap = || HypothesisTest::new(&pairs, PairSwap).monte_carlo().resamples(count);
+        let swap = || {
+            HypothesisTest::new(&pairs, PairSwap)
+                .alternative(Alternative::Greater)
+                .monte_carlo()
+                .resamples(count)
+        };
         let sums = (Difference(Mean), Difference(StdDev), Correlation);
         let orders = (Difference(Median), Difference(TrimmedMean(0.2)));
         assert_agree(&case, &swap().run(sums)?, &swap().run_fn(|x| sums.estimate(x))?);

@@ -2,7 +2,6 @@
 
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
 use crate::common::*;
 
 /// A cluster, a stratum, and two values.
@@ -34,6 +33,7 @@ fn assert_same(ours: &TestResult, expected: &TestResult) {
 fn means_and_ratios_take_their_standard_error_from_cluster_totals() -> Outcome {
     for seed in 0..10 {
         let (a, b) = (clustered(5, seed), clustered(8, seed + 10));
+        let b = Vec::from_iter(b.into_iter().map(|row| (row.0 + 100, row.1, row.2, row.3)));
         let (rows, totals) =
             (TwoSample::new(&a, &b), TwoSample::new(&aggregated(&a), &aggregated(&b)));
         let by_cluster = || HypothesisTest::new(&rows, Permutation).cluster_by(|row| row.0);
@@ -45,16 +45,30 @@ fn means_and_ratios_take_their_standard_error_from_cluster_totals() -> Outcome {
         let ratio = Studentized(Difference(from_means(|row: &Row| [row.2, row.3], |[x, y]| x / y)));
         assert_same(&by_cluster().run(mean)?, &by_total().run(over(3))?);
         assert_same(&by_cluster().run(ratio)?, &by_total().run(over(2))?);
-        assert_same(
-            &by_cluster().stratify_by(|row| row.1).run(mean)?,
-            &by_total().stratify_by(|total| total[0] as u8).run(over(3))?,
-        );
         let (simulated, exact) = (by_cluster().monte_carlo().run(mean)?, by_cluster().run(mean)?);
         // Five standard deviations: a false alarm once in 170,000 runs of the ten seeds.
         assert_within(simulated.p_value(), exact.p_value(), 5.0 * simulated.monte_carlo_error());
-        assert_fails!(
-            by_cluster().run((mean, |_: &TwoSample<Row>| 0.0)),
-            ClusteredErrorUnavailable
+        // A closure beside it moves the whole run to the plain path.
+        assert_same(&by_cluster().run((mean, |_: &TwoSample<Row>| 0.0))?[0], &exact);
+    }
+    Ok(())
+}
+
+/// Strata centre each row, which is the same as centring the totals if the clusters are of one size.
+#[test]
+fn equal_clusters_in_strata_do_too() -> Outcome {
+    let row = |(i, x): (usize, f64)| (i / 3, i / 3 % 2, x + 9.0 * (i / 3 % 2) as f64, 0.0);
+    for seed in 0..10 {
+        let all: Vec<Row> = normal(39, seed).into_iter().enumerate().map(row).collect();
+        let (a, b) = all.split_at(15);
+        let (rows, totals) = (TwoSample::new(a, b), TwoSample::new(&aggregated(a), &aggregated(b)));
+        let by_cluster = HypothesisTest::new(&rows, Permutation).cluster_by(|row| row.0);
+        let by_total = HypothesisTest::new(&totals, Permutation).stratify_by(|t| t[0] as u8);
+        assert_same(
+            &by_cluster
+                .stratify_by(|row| row.1)
+                .run(Studentized(Difference(Of(Mean, |row: &Row| row.2))))?,
+            &by_total.run(Studentized(Difference(Of(Mean, |t: &[f64; 4]| t[1]))))?,
         );
     }
     Ok(())

@@ -36,11 +36,12 @@ fn assert_ends(boot: &Replicates, method: Method, expected: [f64; 2]) {
 }
 
 #[test]
-fn the_defaults_are_9999_resamples_seed_0_and_expanded_bca() -> Outcome {
+fn the_defaults_are_9999_resamples_seed_0_and_the_automatic_method() -> Outcome {
     let x = normal(30, 1);
     let boot = Bootstrap::new(&x).run(Mean)?;
     assert_eq!(boot, Bootstrap::new(&x).seed(0).resamples(9_999).run(Mean)?);
-    assert_eq!(boot.interval(0.9)?, boot.interval_with(0.9, Method::ExpandedBca)?);
+    assert_eq!(boot.interval(0.9)?, boot.interval_with(0.9, Method::Automatic)?);
+    assert_eq!(Method::default(), Method::Automatic);
     Ok(())
 }
 
@@ -105,7 +106,7 @@ fn past_the_pole_an_end_is_the_extreme_replicate_on_its_side() -> Outcome {
             boot.acceleration().abs() * StudentsT::new(0.0, 1.0, 6.0).unwrap().inverse_cdf(0.9999)
                 > 1.0
         );
-        let [low, high] = ends(boot.interval(0.9998)?);
+        let [low, high] = ends(boot.interval_with(0.9998, Method::ExpandedBca)?);
         let extreme = type_7(boot.values(), f64::from(sign > 0.0));
         assert_eq!(if sign > 0.0 { high } else { low }, extreme);
         assert!(low < boot.estimate() && boot.estimate() < high);

@@ -5,6 +5,7 @@ mod common;
 
 mod bad_input;
 mod clustered_t;
+mod defaults;
 mod intervals;
 mod many_tests;
 mod own_types;
@@ -12,12 +13,13 @@ mod p_values;
 mod printing;
 mod progress;
 mod refusals;
+mod robustness;
 
 /// Checks that a result is an error of this pattern.
 macro_rules! assert_fails {
-    ($result:expr, $($pattern:tt)+) => {
+    ($result:expr, $($pattern:tt)+) => {{
         let error = $result.err();
         assert!(matches!(error, Some(reshuffle::Error::$($pattern)+)), "{error:?}");
-    };
+    }};
 }
 use assert_fails;

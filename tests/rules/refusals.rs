@@ -21,12 +21,22 @@ fn assert_refused(boot: Result<Replicates, Error>, cause: Error) {
 fn under_five_units() -> Outcome {
     let x = normal(40, 1);
     let four = |sample| Error::TooFewUnits { sample, units: 4 };
-    assert_refused(Bootstrap::new(&x[..4]).run(Mean), four(0));
+    assert_refused(Bootstrap::new(&x[..4]).run(StdDev), four(0));
     assert_refused(Bootstrap::new(&x[..4]).run_fn(mean), four(0));
-    assert_refused(Bootstrap::new(&x[..4]).run(Studentized(Mean)), four(0));
-    assert_refused(Bootstrap::new(&x).blocks(9).run(Mean), four(0));
-    assert_refused(Bootstrap::new(&x).cluster_by(|x| x.to_bits() % 4).run(Mean), four(0));
-    assert_refused(Bootstrap::new(&TwoSample::new(&x, &x[..4])).run(Difference(Mean)), four(1));
+    assert_refused(Bootstrap::new(&x).blocks(9).run(StdDev), four(0));
+    assert_refused(Bootstrap::new(&x).cluster_by(|x| x.to_bits() % 4).run(StdDev), four(0));
+    assert_refused(Bootstrap::new(&TwoSample::new(&x, &x[..4])).run(Difference(StdDev)), four(1));
+    // Means get a t interval by default, and only expanded BCa is refused.
+    for (boot, sample) in [
+        (Bootstrap::new(&x[..4]).run(Mean)?, 0),
+        (Bootstrap::new(&x[..4]).run(Studentized(Mean))?, 0),
+        (Bootstrap::new(&x).blocks(9).run(Mean)?, 0),
+        (Bootstrap::new(&x).cluster_by(|x| x.to_bits() % 4).run(Mean)?, 0),
+        (Bootstrap::new(&TwoSample::new(&x, &x[..4])).run(Difference(Mean))?, 1),
+    ] {
+        assert_eq!(boot.interval_with(0.95, Method::ExpandedBca), Err(four(sample)));
+        assert!(boot.to_string().contains("t interval, which assumes normal data"), "{boot}");
+    }
     let one = Error::TooFewUnits { sample: 0, units: 1 };
     assert_refused(Bootstrap::new(&x).blocks(21).run(Median), one);
     Bootstrap::new(&x[..5]).run(Mean)?.interval(0.95)?;
@@ -58,11 +68,19 @@ fn a_quantile_with_too_little_beyond_it() -> Outcome {
 }
 
 #[test]
-fn one_constant_sample_of_two() {
-    let ab = TwoSample::new(&Shape::Binary.values(30, 4), &[0.0; 20]);
-    let boot = Bootstrap::new(&ab);
-    assert_refused(boot.run(Difference(Mean)), Error::ConstantSample { sample: 1 });
-    assert_refused(boot.run(Studentized(Difference(Mean))), Error::ConstantSample { sample: 1 });
+fn one_constant_sample_of_two() -> Outcome {
+    let cause = || Error::ConstantSample { sample: 1 };
+    let ab = TwoSample::new(&Shape::Tied.values(30, 4), &[0.0; 20]);
+    assert_refused(Bootstrap::new(&ab).run(Difference(Mean)), cause());
+    assert_refused(Bootstrap::new(&ab).run(Studentized(Difference(Mean))), cause());
+
+    // What a rate may hide is known. For 9 of 30 against 0 of 20, Newcombe's low end is 0.09, and
+    // one that took the 0 for certain would be Wilson's 0.17.
+    let rates = TwoSample::new(&Shape::Binary.values(30, 4), &[0.0; 20]);
+    let boot = Bootstrap::new(&rates).run(Difference(Mean))?;
+    assert_eq!(boot.interval_with(0.95, Method::ExpandedBca), Err(cause()));
+    assert!(boot.interval(0.95)?.low() < 0.1, "{boot}");
+    Ok(())
 }
 
 #[test]
