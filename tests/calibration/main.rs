@@ -4,6 +4,8 @@
 //! `cargo test --test calibration -- --nocapture` prints the measured figures.
 
 mod coverage;
+mod floors;
+mod hard_cases;
 mod levels;
 mod refusals;
 #[allow(dead_code, reason = "the bench runs more of the study")]
