@@ -156,21 +156,21 @@ fn key(value: f64, modulus: u64) -> u64 {
 
 /// Runs each list of statistics under the scheme that the settings choose.
 macro_rules! bootstrap {
-    ($data:expr, $with:expr, $value:expr; $($statistics:expr),+) => {$({
+    ($data:expr, $with:expr, $value:expr; $($statistics:expr),+) => {{
         let boot = Bootstrap::new($data).resamples($with.resamples).seed($with.seed);
         let boot = if $with.drop_undefined { boot.drop_undefined() } else { boot };
         let key = |row| key($value(row), $with.key);
-        let boots = match $with.choice % 10 {
-            0 | 1 => boot.blocks($with.key as usize).run($statistics),
-            2 => boot.auto_blocks_by($value).run($statistics),
-            3 => boot.cluster_by(key).run($statistics),
-            4 => boot.stratify_by(key).run($statistics),
-            5 => boot.cluster_by(key).stratify_by(|row| key(row) % 2).run($statistics),
-            6 => boot.parametric(|data, _, out| data.clone_into(out)).run($statistics),
-            _ => boot.run($statistics),
+        let boot = match $with.choice % 10 {
+            0 | 1 => boot.blocks($with.key as usize),
+            2 => boot.auto_blocks_by($value),
+            3 => boot.cluster_by(key),
+            4 => boot.stratify_by(key),
+            5 => boot.cluster_by(key).stratify_by(|row| key(row) % 2),
+            6 => boot.parametric(|data, _, out| data.clone_into(out)),
+            _ => boot,
         };
-        inspect_boots(boots, $with.level);
-    })+};
+        $(inspect_boots(boot.run($statistics), $with.level);)+
+    }};
 }
 
 /// Runs each list of statistics on a test. Exact tests are left out where they may rightly take seconds.

@@ -42,7 +42,13 @@ proptest! {
         let independent = Bootstrap::new(&negated).resamples(999).seed(!seed).run(Median)?;
         let (unit, offset) = (10f64.powi(at.exponent), at.offset as f64);
         let [whole, moved, negated] = [whole, at.read(&steps), negated].map(|x| locations(&x, seed));
-        for (kind, method) in (0..3).flat_map(|kind| METHODS.map(|method| (kind, method))) {
+        let methods = METHODS.into_iter().chain([Method::Automatic]);
+        for (kind, method) in methods.flat_map(|method| [0, 1, 2].map(|kind| (kind, method))) {
+            // Data of only 0 and 1 is taken for a rate, whose default interval knows its range.
+            let is_rate = |x: &[f64]| x.iter().all(|&x| x == 0.0 || x == 1.0);
+            if method == Method::Automatic && (steps.iter().all(|&x| x <= 1) || is_rate(&at.read(&steps))) {
+                continue;
+            }
             let [whole, moved, negated] = [&whole, &moved, &negated].map(|boots| boots[kind].interval_with(0.9, method));
             prop_assert_eq!(whole.is_ok(), moved.is_ok(), "{:?}, {:?}", whole, moved);
             let (Ok(whole), Ok(moved)) = (whole, moved) else { continue };

@@ -7,8 +7,10 @@ mod common;
 #[allow(dead_code, reason = "the kernels' tests use the rest")]
 mod laws;
 
+mod at_scale;
 mod brute_force;
 mod decimals;
+mod due_errors;
 mod hostile;
 mod intervals;
 mod p_values;
