@@ -20,6 +20,9 @@ const MAX_SINGLY: usize = 1000;
 /// About the most calls of the user's code in one jackknife, however many samples and strata.
 const MAX_CALLS: usize = 2000;
 
+/// The fewest parts in which a stratum is left out. Two parts could show no skewness.
+const LEAST_GROUPS: usize = 8;
+
 /// Past this many samples the kernels leave out the units of only some. Each value reads every
 /// sample, so the time would otherwise grow with the square of their number.
 const MAX_SAMPLES: usize = 200;
@@ -92,10 +95,11 @@ impl Omissions {
             let wanted =
                 if units <= MAX_SINGLY { units } else { (settings.resamples / 20).clamp(20, 200) };
             let share = stratum.len() as u64 * wanted as u64 / units as u64;
+            let least = LEAST_GROUPS.min(stratum.len());
             if stratum.len() < 2 {
                 0
             } else {
-                (share as usize).min(MAX_CALLS / schemes.len()).clamp(2, stratum.len())
+                (share as usize).min(MAX_CALLS / schemes.len()).clamp(least, stratum.len())
             }
         };
         let all = || {

@@ -183,6 +183,8 @@ impl TestRun<'_> {
         };
 
         let widest = observed.widest(&measures);
+        let mut read = profiled.measures.iter().flat_map(|(_, measure)| measure.summary.columns());
+        let is_dwarfed = read.any(|x| profiled.profile(x).reach_in_spreads() > 1e8);
         let result = |(number, (distribution, law)): (usize, (Distribution, Option<Law>))| {
             let (output, (observed, rounding)) = (&recipe.outputs[number], traced[number]);
             let Distribution { values, weights, dropped, .. } = &distribution;
@@ -190,9 +192,18 @@ impl TestRun<'_> {
             if output.is_custom {
                 require_precision(&formulas[number], &measures, values)?;
             }
-            let far = recipe.trace(&formulas[number], &widest).1.filter(|error| error.is_finite());
+            let (there, far) = recipe.trace(&formulas[number], &widest);
+            // The rounding of a ratio shrinks with it, so that tiny ratios do not all tie.
+            let is_ratio = output.denominator.is_some() && output.standard_error.is_none();
+            let shrink = if is_ratio { (observed / there).abs().min(1.0) } else { 1.0 };
+            let far = far.filter(|error| error.is_finite()).map(|error| error * shrink);
             let rounding = rounding.map(|here| far.map_or(here, |far| here.max(far)));
-            let tolerance = tie_tolerance(observed, values, weights.as_deref(), rounding);
+            let mut tolerance = tie_tolerance(observed, values, weights.as_deref(), rounding);
+            if is_ratio && is_dwarfed && kernel.is_none() {
+                // The traced error charges both sides with the outlier's, as subtracting would.
+                tolerance =
+                    tolerance.min(tie_tolerance(observed, values, weights.as_deref(), None));
+            }
             let extreme = Extreme {
                 observed,
                 tolerance,

@@ -18,6 +18,8 @@ type Inspect<'a> = dyn Fn(Range<usize>, &[Series]) + Sync + 'a;
 pub(crate) struct Sampler<'a> {
     /// Nanoseconds a replicate, roughly.
     cost: f64,
+    /// Whether that counts every output. Most guesses are for a few.
+    pub counts_outputs: bool,
     draw: Box<Draw<'a>>,
 }
 
@@ -26,7 +28,7 @@ impl<'a> Sampler<'a> {
         cost: f64,
         draw: impl Fn(&mut Stream, usize, &mut Ticker) -> Drawn + Sync + 'a,
     ) -> Self {
-        Sampler { cost, draw: Box::new(draw) }
+        Sampler { cost, counts_outputs: false, draw: Box::new(draw) }
     }
 
     /// The replicates of each formula. `inspect` sees each chunk's replicates and their measures.
@@ -37,8 +39,8 @@ impl<'a> Sampler<'a> {
         formulas: &[Formula],
         inspect: &Inspect,
     ) -> Result<Vec<Vec<f64>>, Error> {
-        // The kernels' guesses are for a few outputs.
-        let cost = self.cost * (formulas.len() as f64 / 32.0).max(1.0);
+        let times = if self.counts_outputs { 1.0 } else { (formulas.len() as f64 / 32.0).max(1.0) };
+        let cost = self.cost * times;
         Job::new(settings, monitor, formulas.len(), cost).run(&|rng, replicates, chunk, ticker| {
             let measures = (self.draw)(rng, replicates.len(), ticker)?;
             Formula::write_all(formulas, &measures, chunk);

@@ -37,7 +37,18 @@ struct ShapeV1 {
 pub(super) enum CompanionV1 {
     None,
     Denominator(Versioned<ReplicatesV1<NoCompanionV1>>),
-    Studentized { standard_error: f64, pivots: Vec<Extended>, expand: bool },
+    Studentized {
+        standard_error: f64,
+        pivots: Vec<Extended>,
+        expand: bool,
+    },
+    /// Only in format 2.
+    StudentizedRatio {
+        standard_error: f64,
+        pivots: Vec<Extended>,
+        expand: bool,
+        denominator: ReplicatesV1<NoCompanionV1>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,7 +186,12 @@ impl<C> ReplicatesV1<C> {
 impl Format<Replicates> for ReplicatesV1<CompanionV1> {
     fn write(boot: &Replicates) -> Result<Self, Error> {
         let companion = match (&boot.pivots, &boot.denominator) {
-            (&Some(Pivots { standard_error, ref values, expand }), _) => {
+            (&Some(Pivots { standard_error, ref values, expand }), Some(own)) => {
+                let (pivots, denominator) =
+                    (extended(values), ReplicatesV1::new(own, NoCompanionV1::None));
+                CompanionV1::StudentizedRatio { standard_error, pivots, expand, denominator }
+            }
+            (&Some(Pivots { standard_error, ref values, expand }), None) => {
                 CompanionV1::Studentized { standard_error, pivots: extended(values), expand }
             }
             (_, Some(own)) => {
@@ -193,15 +209,21 @@ impl Format<Replicates> for ReplicatesV1<CompanionV1> {
 
     fn read(mut self) -> Result<Replicates, Error> {
         let own = self.replicated()?;
+        let read_pivots = |standard_error, pivots: Vec<Extended>, expand| {
+            require_sizes(&[standard_error], "the standard error")?;
+            Error::require_length("the number of pivots", own.values.len(), pivots.len())?;
+            Ok::<_, Error>(Some(Pivots { standard_error, values: unextended(pivots), expand }))
+        };
         let (denominator, pivots) = match self.companion {
             CompanionV1::None => (None, None),
             CompanionV1::Denominator(Versioned::V1(mut stored)) => {
                 (Some(stored.replicated()?), None)
             }
             CompanionV1::Studentized { standard_error, pivots, expand } => {
-                require_sizes(&[standard_error], "the standard error")?;
-                Error::require_length("the number of pivots", own.values.len(), pivots.len())?;
-                (None, Some(Pivots { standard_error, values: unextended(pivots), expand }))
+                (None, read_pivots(standard_error, pivots, expand)?)
+            }
+            CompanionV1::StudentizedRatio { standard_error, pivots, expand, mut denominator } => {
+                (Some(denominator.replicated()?), read_pivots(standard_error, pivots, expand)?)
             }
         };
         let ReplicatesV1 { may_be_constant, block_lengths, .. } = self;

@@ -84,7 +84,7 @@ impl<'a> Resampler<'a> {
     }
 
     pub fn sampler(&self) -> Sampler<'_> {
-        Sampler::new(self.cost(), |rng, len, _| {
+        let mut sampler = Sampler::new(self.cost(), |rng, len, _| {
             let mut measures = Series::blanks(self.whole.len());
             for kernel in &self.kernels {
                 // Samples that share their units draw them from copies of one stream.
@@ -92,7 +92,11 @@ impl<'a> Resampler<'a> {
                 kernel.draw(copy.as_mut().unwrap_or(rng), len, &mut measures);
             }
             Ok(measures)
-        })
+        });
+        // Counting the outputs twice would make the chunks too short to be worth their set-up.
+        sampler.counts_outputs = self.schemes[0].block.is_none()
+            && self.kernels.iter().all(|kernel| !kernel.terms().has_walks());
+        sampler
     }
 
     /// The shares into which the jackknife of so many units is split.
@@ -105,7 +109,10 @@ impl<'a> Resampler<'a> {
     pub fn jackknife(&self, sample: usize, share: Share, visit: &mut VisitLeftOut) {
         let Resampling { units, is_shared, .. } = &self.schemes[sample];
         let repeated = |whole: &Inexact| {
-            Series::new(whole.offset, vec![whole.deviation; TILE.min(units.count())])
+            Series::new(
+                whole.offset,
+                vec![whole.deviation; TILE.min(units.count().div_ceil(share.count))],
+            )
         };
         let measures = &mut Vec::from_iter(self.whole.iter().map(repeated));
         if !is_shared {

@@ -104,7 +104,7 @@ impl SampleKernel for Strata<'_> {
     fn cost(&self) -> f64 {
         self.indexed
             .iter()
-            .map(IndexedStrata::cost)
+            .map(|run| run.cost() * (self.listed.width() as f64 / 32.0).max(1.0))
             .chain(self.sections.iter().map(Section::cost))
             .sum()
     }
