@@ -1,10 +1,11 @@
 //! The posterior's answers from 0 trials to a billion. `bayes_scipy.py` times SciPy on the same.
 
-use std::hint::black_box;
-use std::time::Duration;
+mod timing;
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use std::hint::black_box;
+
 use reshuffle::prelude::*;
+use timing::{three_digits, time};
 
 /// A name, then the successes and trials of each arm, under Jeffreys' prior.
 const EXPERIMENTS: [(&str, [[u64; 2]; 2]); 9] = [
@@ -19,35 +20,25 @@ const EXPERIMENTS: [(&str, [[u64; 2]; 2]); 9] = [
     ("1e3_to_1e9", [[110, 1_000], [100_000_000, 1_000_000_000]]),
 ];
 
-fn time<T>(
-    criterion: &mut Criterion,
-    name: &str,
-    answer: impl Fn(&BetaBinomial, &BetaBinomial) -> T,
-) {
-    let mut group = criterion.benchmark_group(name);
+/// Microseconds a call. A hundred are timed together, since one is too short for the clock.
+fn cell<T>(answer: impl Fn() -> T) -> String {
+    three_digits(10.0 * time(|| (0..100).for_each(|_| drop(black_box(answer())))).1)
+}
+
+fn main() {
+    println!("| Trials | 95% interval | HDI | P(b > a) | Expected loss | Difference |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for (size, arms) in EXPERIMENTS {
-        let [a, b] = arms.map(|[k, n]| BetaBinomial::jeffreys().update(Count::new(k, n).unwrap()));
-        group.bench_function(size, |bencher| bencher.iter(|| answer(black_box(&a), black_box(&b))));
+        let arms = arms.map(|[k, n]| BetaBinomial::jeffreys().update(Count::new(k, n).unwrap()));
+        let [a, b] = [0, 1].map(|arm| move || black_box(arms[arm]));
+        let cells = [
+            cell(|| a().credible_interval(0.95).unwrap()),
+            // With no data the first arm is U-shaped, and has no such interval.
+            cell(|| a().hdi(0.95).or_else(|_| b().hdi(0.95)).unwrap()),
+            cell(|| b().probability_greater_than(&a())),
+            cell(|| b().expected_loss(&a())),
+            cell(|| b().difference_interval(&a(), 0.95).unwrap()),
+        ];
+        println!("| {size} | {} |", cells.join(" | "));
     }
-    group.finish();
 }
-
-fn answers(criterion: &mut Criterion) {
-    time(criterion, "credible_interval", |a, _| a.credible_interval(0.95).unwrap());
-    // With no data the first arm is U-shaped, and has no such interval.
-    time(criterion, "hdi", |a, b| a.hdi(0.95).or_else(|_| b.hdi(0.95)).unwrap());
-    time(criterion, "probability_greater", |a, b| b.probability_greater_than(a));
-    time(criterion, "expected_loss", |a, b| b.expected_loss(a));
-    time(criterion, "difference_interval", |a, b| b.difference_interval(a, 0.95).unwrap());
-}
-
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_millis(400))
-        .sample_size(20)
-        .nresamples(2_000);
-    targets = answers
-}
-criterion_main!(benches);

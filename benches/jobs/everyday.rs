@@ -145,7 +145,7 @@ pub fn add(jobs: &mut Vec<Job>) {
         jobs.push(plain("Spearman", size, |rng| (normal(rng), normal(rng)), Spearman, spearman));
         jobs.push(tests::two_sample(
             "Kolmogorov-Smirnov",
-            (len / 2, len / 2, resamples),
+            (len * 3 / 5, len * 3 / 5, resamples),
             KolmogorovSmirnov,
             kolmogorov_smirnov,
         ));

@@ -193,7 +193,12 @@ fn add_nulls(jobs: &mut Vec<Job>, len: usize, resamples: usize) {
     jobs.push(job(
         format!("Permutation of clusters of 3, {len} rows"),
         resamples,
-        keyed(3),
+        move |rng| {
+            // A key on both sides would be one cluster.
+            let mut ab = keyed(3)(rng);
+            ab.b_mut().iter_mut().for_each(|row| row.0 += len as u32);
+            ab
+        },
         move |ab, b| ours(HypothesisTest::new(ab, Permutation).cluster_by(|row| row.0), b, gap),
         move |ab, b| {
             let clusters = ab.a().chunks(3).chain(ab.b().chunks(3));

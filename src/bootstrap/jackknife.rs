@@ -9,7 +9,7 @@ use crate::engine::{settings::Settings, threads::map_on_threads};
 use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::bootstrap::leave_out::{LeftOut, Share};
 use crate::numeric::scratch::with_buffer;
-use crate::numeric::weighted::weights::RowWeights;
+use crate::numeric::weighted::weights::{LANES, RowWeights};
 use crate::plan::formula::Formula;
 use crate::random::shuffle::shuffle;
 use crate::random::stream::{Purpose, Stream};
@@ -188,12 +188,12 @@ pub(super) fn weigh_kept(keep: &Keep, omissions: Range<usize>, weights: &mut [Ro
     let mut kept = Vec::new();
     for (sample, weights) in weights.iter_mut().enumerate() {
         let RowWeights::Small(weights) = weights else { continue };
-        weights.fill(0);
+        weights.fill([0; LANES]);
         for (lane, omission) in omissions.clone().enumerate() {
             if keep(omission, sample, &mut kept) {
-                kept.iter().for_each(|&row| weights[row as usize] += 1 << (8 * lane));
+                kept.iter().for_each(|&row| weights[row as usize][lane] = 1);
             } else {
-                weights.iter_mut().for_each(|weight| *weight += 1 << (8 * lane));
+                weights.iter_mut().for_each(|weight| weight[lane] = 1);
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::engine::{job::Job, progress::Monitor, settings::Settings};
 use crate::error::Error;
 use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::sampler::Sampler;
-use crate::kernel::weighted::batches::{Weighing, WeightedRoutine};
+use crate::kernel::weighted::batches::{Weighing, WeightedRoutine, reading_order};
 use crate::kernel::weighted::resampled::resampled_weights;
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::values::{Inexact, Series};
@@ -81,7 +81,12 @@ impl BootstrapRun<'_> {
         }
         let weighing = || {
             let rows = schemes.iter().map(|scheme| scheme.units.rows).collect();
-            let column = &|x, sample| pools[0].pool.source.to_column(x, sample);
+            let source = pools[0].pool.source;
+            let orders = Vec::from_iter(schemes.iter().enumerate().map(|(sample, scheme)| {
+                let are_alike = counts.is_empty() && scheme.units.unit_of.is_none();
+                reading_order(recipe, are_alike, &|x| source.to_column(x, sample))
+            }));
+            let column = &|x, sample: usize| orders[sample](source.to_column(x, sample));
             Weighing::new(recipe, observed, self.routine, (rows, !counts.is_empty()), column)
         };
         let sorts = recipe.is_built_in() && !recipe.is_summable();

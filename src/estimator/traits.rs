@@ -70,8 +70,10 @@ pub(crate) fn plan_opaque<'e, D: ?Sized, O: Output>(
     evaluate: impl Fn(&D) -> O + Sync + 'e,
 ) {
     let width = O::WIDTH.unwrap_or(plan.request.width);
-    let routine =
-        move |data: &D, out: &mut Vec<f64>| out.extend_from_slice(evaluate(data).values());
+    let routine = move |data: &D, out: &mut Vec<f64>| match evaluate(data).values() {
+        &[value] => out.push(value),
+        values => out.extend_from_slice(values),
+    };
     for value in plan.add_routine(width, routine) {
         plan.add_output(value).tail = tail;
     }

@@ -48,6 +48,29 @@ pub(crate) fn total([a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
+/// Eight counts as floats. It is spelt out because loops are slow in unoptimised builds.
+#[inline(always)]
+pub(crate) fn widen(&[a, b, c, d, e, f, g, h]: &[u8; 8]) -> [f64; 8] {
+    [a as f64, b as f64, c as f64, d as f64, e as f64, f as f64, g as f64, h as f64]
+}
+
+#[repr(align(64))]
+struct Bits([[f64; 8]; 256]);
+
+/// The bits of a byte as floats. Multiplying by these is cheaper than masking, short of AVX-512.
+#[inline(always)]
+pub(crate) fn bits_of(byte: u8) -> &'static [f64; 8] {
+    static BITS: Bits = {
+        let (mut table, mut place) = ([[0.0; 8]; 256], 0);
+        while place < 256 * 8 {
+            table[place / 8][place % 8] = ((place / 8) >> (place % 8) & 1) as f64;
+            place += 1;
+        }
+        Bits(table)
+    };
+    &BITS.0[byte as usize]
+}
+
 #[inline(always)]
 fn sum_in_lanes<T, const K: usize>(rows: &[T], terms: impl Fn(&T) -> [f64; K]) -> [f64; K] {
     let mut lanes = [[0.0; 8]; K];

@@ -9,6 +9,8 @@ use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe, sc
 use crate::engine::progress::Ticker;
 use crate::error::Error;
 
+const VALUES: &str = "the number of values of the statistic";
+
 /// Collects the measures of one data set after another.
 pub(crate) struct Recorder<'a> {
     measures: &'a [Measure],
@@ -41,8 +43,7 @@ impl<'a> Recorder<'a> {
             if value == 0 {
                 self.returned.clear();
                 source.call(routine, measure.sample, &mut self.returned);
-                let what = "the number of values of the statistic";
-                Error::require_length(what, width, self.returned.len())?;
+                Error::require_length(VALUES, width, self.returned.len())?;
             }
             values.push(self.returned[value]);
         }
@@ -62,7 +63,17 @@ impl<'a> Recorder<'a> {
         let mut out = data.to_owned();
         for number in 0..len {
             refill(number, &mut out);
-            self.record(&(plan, out.borrow()))?;
+            match (self.measures, &mut self.series[..]) {
+                // A lone closure is the most common case, and its call may take only nanoseconds.
+                (
+                    &[Measure { sample, summary: Summary::Opaque { routine, .. } }],
+                    [(_, values)],
+                ) => {
+                    (plan, out.borrow()).call(routine, sample, values);
+                    Error::require_length(VALUES, 1, values.len() - number)?;
+                }
+                _ => self.record(&(plan, out.borrow()))?,
+            }
             ticker.tick()?;
         }
         Ok(self.finish())

@@ -8,10 +8,9 @@ use super::columns::Source;
 use super::summary::{Measure, Scanned, Spread, Summary};
 use crate::numeric::lanes::{any, vectorized};
 use crate::numeric::scratch::with_buffer;
-use crate::numeric::weighted::moments::{Scaled, total_weight};
-use crate::numeric::weighted::ranks::{Ascent, RankPairs};
-use crate::numeric::weighted::weights::{LANES, RowWeights, Weight};
-use crate::numeric::weighted::{order::Sorted, table::Cells};
+use crate::numeric::weighted::ranks::{Ascent, Classes, RankPairs};
+use crate::numeric::weighted::weights::{LANES, RowWeights, Weight, total_weight};
+use crate::numeric::weighted::{moments::Scaled, order::Sorted, table::Cells};
 
 /// One measure, with its rows prepared for any weights.
 pub(crate) struct Scan {
@@ -32,7 +31,7 @@ enum Prepared {
         share: f64,
         origin: f64,
     },
-    Auc(Ascent),
+    Auc(Classes),
     Spearman(RankPairs),
     KolmogorovSmirnov(Ascent),
     CramersV(Cells),
@@ -66,7 +65,7 @@ impl Scan {
                 Prepared::TrimmedMean { sorted: Sorted::new(&own[0]), share, origin }
             }
             Summary::Scanned(Scanned::Auc, ..) => {
-                Prepared::Auc(Ascent::new(&own[0], |row| own[1][row] > 0.0))
+                Prepared::Auc(Classes::new(&own[0], |row| own[1][row] > 0.0))
             }
             Summary::Scanned(Scanned::Spearman, ..) => {
                 Prepared::Spearman(RankPairs::new(&own[0], &own[1]))
@@ -128,7 +127,7 @@ impl Scan {
                 let sizes = total_weight(simd, own).to_array();
                 array::from_fn(|lane| sorted.trimmed_mean(own, lane, sizes[lane], share, origin))
             }
-            Prepared::Auc(ref ascent) => ascent.auc(simd, own),
+            Prepared::Auc(ref classes) => classes.auc(simd, own),
             Prepared::Spearman(ref pairs) => pairs.correlation(simd, own, space),
             Prepared::KolmogorovSmirnov(ref ascent) => ascent.widest_gap(simd, [own, last]),
             Prepared::CramersV(ref cells) => cells.cramers_v(simd, own, space),

@@ -85,3 +85,62 @@ impl<S: Simd> Words<S> {
         (self.high[0] >> 32).narrow(self.high[1] >> 32)
     }
 }
+
+/// As [`Rejection`], for words of 32 bits.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct ShortRejection {
+    product: u32,
+    threshold: u32,
+}
+
+impl ShortRejection {
+    pub fn new(product: u32) -> Self {
+        ShortRejection { product, threshold: product.wrapping_neg() % product }
+    }
+}
+
+/// Sixty-four words of 32 bits, for bounds that fit in a byte. Their halves multiply in lanes a
+/// quarter as wide as those of [`Words`], and the indices need little narrowing.
+pub(crate) struct ShortWords {
+    low: [u16; 64],
+    high: [u16; 64],
+}
+
+impl ShortWords {
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn draw<S: Simd>(simd: S, rng: &mut Stream, rejection: ShortRejection) -> Self {
+        let (ShortRejection { product, threshold }, mut bytes, mut words) =
+            (rejection, [[0; 4]; 64], [0; 64]);
+        rng.fill_bytes(bytes.as_flattened_mut());
+        words.iter_mut().zip(&bytes).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
+        let mut unfair = 0;
+        for (part, sixteen) in words.as_chunks::<16>().0.iter().enumerate() {
+            unfair |=
+                (u32x16::load_array_ref(simd, sixteen) * product).simd_lt(threshold).to_bitmask()
+                    << (16 * part);
+        }
+        let mut halves = ShortWords { low: [0; 64], high: [0; 64] };
+        while unfair != 0 {
+            let word = rng.next_u32();
+            words[unfair.trailing_zeros() as usize % 64] = word;
+            unfair &= unfair - u64::from(word.wrapping_mul(product) >= threshold);
+        }
+        for (lane, &word) in words.iter().enumerate() {
+            (halves.low[lane], halves.high[lane]) = (word as u16, (word >> 16) as u16);
+        }
+        halves
+    }
+
+    /// Takes one index from each word.
+    #[inline(always)]
+    pub fn split_off(&mut self, bound: u8) -> [u8; 64] {
+        let (bound, mut indices) = (u16::from(bound), [0; 64]);
+        let upper = |half: u16| ((u32::from(half) * u32::from(bound)) >> 16) as u16;
+        for ((low, high), index) in self.low.iter_mut().zip(&mut self.high).zip(&mut indices) {
+            let middle = high.wrapping_mul(bound).wrapping_add(upper(*low));
+            *index = (upper(*high) + u16::from(middle < upper(*low))) as u8;
+            (*low, *high) = (low.wrapping_mul(bound), middle);
+        }
+        indices
+    }
+}

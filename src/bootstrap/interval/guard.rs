@@ -72,7 +72,7 @@ impl Guard {
         let t = -t_quantile(self.degrees_of_freedom, tail);
         [0, 1].map(|side| {
             let (sign, unseen) = (if side == 0 { -1.0 } else { 1.0 }, self.unseen[side]);
-            let reach = t * self.standard_error.hypot(unseen) + unseen * t * t / 3.0;
+            let reach = t * self.standard_error.hypot(unseen) + unseen * skew_term(t);
             let by_series = self.step(estimate, sign, t * self.series_error, range[side]);
             let by_units = self.step(estimate, sign, reach, range[side]);
             sign * (sign * by_units).min(sign * self.limits[side]).max(sign * by_series)
@@ -97,4 +97,10 @@ impl Guard {
             _ => start + sign * reach,
         }
     }
+}
+
+/// How many times its influence an unseen unit shifts an end. A sample misses its long tail just as
+/// often at any level, so between t = 1 and t = 2 this stays at its value for 95%.
+fn skew_term(t: f64) -> f64 {
+    (t * t).max(4.0 * t.min(1.0)) / 3.0
 }

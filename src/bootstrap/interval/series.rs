@@ -40,7 +40,7 @@ impl Study<'_> {
         // An interval for a quantile needs 8 blocks.
         let has_quantile =
             self.recipe.measures.iter().any(|m| matches!(m.summary, Summary::Quantile(..)));
-        let rows = self.pools[sample].pool.rows().len();
+        let rows = self.series[sample].len();
         longest.unwrap_or(1).min(if has_quantile { (rows / 8).max(1) } else { rows })
     }
 }
@@ -102,8 +102,9 @@ impl Persistence {
             columns.next().filter(|&x| columns.all(|y| x == y)),
             &evidence.study.pools[sample].pool,
         );
-        let level =
-            only.map(|x| Persistence { variance_ratio: 0.0, ..of(pool.to_vec(x, pool.rows())) });
+        let level = only
+            .filter(|_| !evidence.is_linear())
+            .map(|x| Persistence { variance_ratio: 0.0, ..of(pool.to_vec(x, pool.rows())) });
         driving.chain(level).fold(Persistence::default(), |worst, own| Persistence {
             variance_ratio: worst.variance_ratio.max(own.variance_ratio),
             is_slow: worst.is_slow || own.is_slow,
@@ -128,11 +129,12 @@ fn ar1_inflation(neighbours: f64, n: f64) -> Option<f64> {
 /// The variance of the mean under circular blocks, over that under independent rows.
 fn variance_seen_by_blocks(series: &[f64], block: usize) -> Option<f64> {
     let (centre, sd, n) = (mean(series), std_dev(series), series.len());
-    let score = |row: usize| (series[row % n] - centre) / sd;
-    let (mut window, mut squares) = ((0..block).map(score).sum::<f64>(), 0.0);
-    for start in 0..n {
+    let wrapped = series.iter().chain(&series[..block]);
+    let scores = Vec::from_iter(wrapped.map(|x| (x - centre) / sd));
+    let (mut window, mut squares) = (scores[..block].iter().sum::<f64>(), 0.0);
+    for (leaving, joining) in scores.iter().zip(&scores[block..]) {
         squares += window * window;
-        window += score(start + block) - score(start);
+        window += joining - leaving;
     }
     Some(squares / (block as f64 * (n - 1) as f64)).filter(|&seen| seen > 1e-9)
 }

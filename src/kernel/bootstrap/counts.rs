@@ -5,6 +5,9 @@
 //! exactly the counts of n draws with replacement.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::{Simd, prelude::*, u8x64};
 
 use crate::kernel::terms::sums::Sums;
 use crate::kernel::terms::table::{Table, Weights};
@@ -72,7 +75,8 @@ pub(crate) struct CountedStratum {
     radix: Radix,
     index: TieIndex,
     loose_law: Option<ByteLaw>,
-    tie_laws: Vec<AliasTable>,
+    /// Ties of one size share a law, so that the tables stay in cache.
+    tie_laws: Vec<Arc<AliasTable>>,
     /// The usual number of draws left for topping up.
     shortfall: usize,
 }
@@ -114,8 +118,11 @@ impl CountedStratum {
         CountedStratum {
             loose_law: (!loose.is_empty()).then(|| ByteLaw::poisson_pairs(mean)),
             tie_laws: light
-                .iter()
-                .map(|c| Pmf::poisson(mean * c.size as f64, FOR_SAMPLING).alias_table())
+                .chunk_by(|a, b| a.size == b.size)
+                .flat_map(|same| {
+                    let law = Pmf::poisson(mean * same[0].size as f64, FOR_SAMPLING).alias_table();
+                    std::iter::repeat_n(Arc::new(law), same.len())
+                })
                 .collect(),
             index: TieIndex::new(light),
             radix: Radix::new(pool.max(1)),
@@ -221,7 +228,7 @@ impl CountedStratum {
             let repeats = if counts.len() > 2 * Draws::MOST { 1 } else { repeats };
             for counts in counts.chunks_mut(2 * Draws::MOST) {
                 let pairs = scratch.draws.take(rng, law, counts.len().div_ceil(2), repeats);
-                total += vectorized!(_ => unpack(pairs, counts));
+                total += vectorized!(simd => unpack(simd, pairs, counts));
             }
         }
         total
@@ -230,10 +237,23 @@ impl CountedStratum {
 
 /// Spreads the halves of `pairs` over `counts`, and returns the sum of `counts`.
 #[inline(always)]
-fn unpack(pairs: &[u8], counts: &mut [u8]) -> usize {
+fn unpack<S: Simd>(simd: S, pairs: &[u8], counts: &mut [u8]) -> usize {
     let (low, high) = counts.split_at_mut(pairs.len());
-    let mut total = 0u32;
-    for ((low, high), pair) in low.iter_mut().zip(&mut *high).zip(pairs) {
+    let (whole, mut total) = (high.len() / 64 * 64, 0);
+    // Eight sums of two counts fit in a byte.
+    for part in tiles(0..whole, 8 * 64) {
+        let mut sums = u8x64::splat(simd, 0);
+        for start in part.step_by(64) {
+            let both = u8x64::from_slice(simd, &pairs[start..start + 64]);
+            let (first, second) = (both & 15, both >> 4);
+            first.store_slice(&mut low[start..start + 64]);
+            second.store_slice(&mut high[start..start + 64]);
+            sums += first + second;
+        }
+        total += sums.to_array().iter().map(|&sum| u32::from(sum)).sum::<u32>();
+    }
+    for ((low, high), pair) in low[whole..].iter_mut().zip(&mut high[whole..]).zip(&pairs[whole..])
+    {
         (*low, *high) = (pair & 15, pair >> 4);
         total += u32::from(*low + *high);
     }

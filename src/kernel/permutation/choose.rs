@@ -46,7 +46,7 @@ pub(crate) fn rearranged<'a>(
 /// | A binomial table over the plain path | 14 |
 /// | Sparse lists over masks | 3.7 for 1 unit in 100, 1.8 for 1 in 20 |
 /// | Gaps over indices, in those lists | 1.6 for 1 unit in 100, 2.7 for 1 in 20 |
-/// | The dealer over masks | 2.5 at 40 rows, 1.05 at 120; it counts a stratum's places in a byte |
+/// | The dealer over masks | 2.5 at 40 rows, 1.05 at 120, where it loses on AVX2; it counts a stratum's places in a byte |
 /// | Masks over the plain path | 18 for 2 groups, 2.5 for 12; each group takes a pass of its own |
 /// | Ties within masks | 5.9 on 5 distinct values |
 pub(crate) fn choose_kernel<'a>(
@@ -69,7 +69,7 @@ pub(crate) fn choose_kernel<'a>(
     };
     let units = null.units.count();
     if let Some(Joining::Shares(shares)) = null.only_joining()
-        && (1..=units / 11).contains(&shares[0])
+        && (1..=units / 9).contains(&shares[0])
         && units < 1 << 31
     {
         let by_gaps = shares[0] >= 400 && units / 150 <= shares[0];
@@ -81,7 +81,10 @@ pub(crate) fn choose_kernel<'a>(
             Ok(null.measures(&drawn, &rest))
         }));
     }
-    let strata = ShuffledStrata::new(null, 255);
+    let strata = ShuffledStrata::new(
+        null,
+        if matches!(null.only_joining(), Some(Joining::Shares(_))) { 99 } else { 255 },
+    );
     Some(Sampler::new(strata.cost(), move |rng, len, _| {
         let (mut drawn, mut rest) = null.sums(len);
         strata.draw(null, rng, &mut drawn, &mut rest);

@@ -5,15 +5,15 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, mask64x8, prelude::*, u8x64};
+use fearless_simd::{Simd, f64x8, prelude::*, u8x64};
 use rand::Rng;
 
 use super::rearranged::Joining;
 use crate::kernel::terms::{sums::Sums, table::Table};
-use crate::numeric::lanes::vectorized;
+use crate::numeric::lanes::{bits_of, vectorized};
 use crate::plan::columns::Columns;
 use crate::random::stream::Stream;
-use crate::random::words::{NO_BYTES, Rejection, Words};
+use crate::random::words::{ShortRejection, ShortWords};
 
 /// The replicates in one deal.
 pub(crate) const LANES: usize = 64;
@@ -23,7 +23,7 @@ pub(crate) struct Dealer {
     /// For each unit, the places open when its turn comes. Empty where coins decide.
     open: Vec<u8>,
     /// The units that share a random word.
-    words: Vec<(Range<usize>, Rejection)>,
+    words: Vec<(Range<usize>, ShortRejection)>,
     /// For each stratum and drawn group, the places of that group and those before it.
     reaches: Vec<u8>,
     groups: usize,
@@ -41,15 +41,15 @@ impl Dealer {
                 Some(*reach)
             }));
         }
-        let (mut words, mut first, mut product) = (Vec::new(), 0, 1u64);
+        let (mut words, mut first, mut product) = (Vec::new(), 0, 1u32);
         for (unit, &places) in open.iter().enumerate() {
-            if u128::from(product) * u128::from(places) > 1 << 60 {
-                words.push((first..unit, Rejection::new(product)));
+            if u64::from(product) * u64::from(places) > 1 << 28 {
+                words.push((first..unit, ShortRejection::new(product)));
                 (first, product) = (unit, 1);
             }
-            product *= u64::from(places);
+            product *= u32::from(places);
         }
-        words.push((first..open.len(), Rejection::new(product)));
+        words.push((first..open.len(), ShortRejection::new(product)));
         let mut table = Table::new(source.width());
         table.append(source, 0..strata.last().map_or(0, |(units, _)| units.end));
         Dealer { table, open, words, reaches, groups }
@@ -77,26 +77,19 @@ impl Dealer {
     fn deal_with<S: Simd>(&self, simd: S, rng: &mut Stream, members: &mut [u64]) {
         let mut reaches = self.reaches.chunks_exact(self.groups);
         let mut left = vec![[0; LANES]; self.groups];
-        let (mut bytes, mut accepted, mut is_first) = (NO_BYTES, [0; LANES + 8], true);
+        let mut is_first = true;
         for (units, rejection) in &self.words {
-            let mut count = 0;
-            while count < LANES {
-                count +=
-                    rejection.draw(simd, rng, &mut bytes, LANES - count, &mut accepted[count..]);
-            }
-            let (mut a, mut b) = (Words::new(simd, &accepted), Words::new(simd, &accepted[16..]));
-            let (mut c, mut d) =
-                (Words::new(simd, &accepted[32..]), Words::new(simd, &accepted[48..]));
+            let mut words = ShortWords::draw(simd, rng, *rejection);
             for unit in units.clone() {
                 if is_first && let Some(reaches) = reaches.next() {
                     left.iter_mut().zip(reaches).for_each(|(left, &reach)| *left = [reach; LANES]);
                 }
-                let open = u32::from(self.open[unit]);
+                let open = self.open[unit];
                 is_first = open == 1;
-                let places = a
-                    .split_off(open)
-                    .narrow(b.split_off(open))
-                    .narrow(c.split_off(open).narrow(d.split_off(open)));
+                let places = u8x64::load_array(
+                    simd,
+                    if is_first { [0; LANES] } else { words.split_off(open) },
+                );
                 let mut earlier = 0;
                 for (group, left) in left.iter_mut().enumerate() {
                     let reach = u8x64::load_array_ref(simd, left);
@@ -113,14 +106,15 @@ impl Dealer {
     pub fn add_members(&self, members: &[u64], sums: &mut Sums, first: usize) {
         for (term, column) in self.table.columns.iter().enumerate() {
             let mut totals = [[0.0; 8]; 8];
-            vectorized!(simd => {
-                let mut lanes = [f64x8::splat(simd, 0.0); 8];
+            // Half the replicates at a time, so that their sums stay in registers.
+            vectorized!(simd => for (half, totals) in totals.chunks_mut(4).enumerate() {
+                let mut lanes = [f64x8::splat(simd, 0.0); 4];
                 for (&value, &members) in column.iter().zip(members) {
-                    for (eight, sum) in lanes.iter_mut().enumerate() {
-                        *sum = mask64x8::from_bitmask(simd, members >> (8 * eight)).select(*sum + value, *sum);
+                    for (sum, byte) in lanes.iter_mut().zip(((members >> (32 * half)) as u32).to_le_bytes()) {
+                        *sum += f64x8::load_array_ref(simd, bits_of(byte)) * value;
                     }
                 }
-                for (sum, totals) in lanes.iter().zip(&mut totals) {
+                for (sum, totals) in lanes.iter().zip(totals) {
                     sum.store_array(totals);
                 }
             });

@@ -5,7 +5,7 @@
 //! drawn again and a long one loses entries at random, which leaves a uniform subset.
 //! Short lists draw indices instead, and draw again those that repeat.
 
-use fearless_simd::{Simd, prelude::*, u32x16};
+use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
 
 use crate::kernel::terms::by_unit::{ABREAST, TermsByUnit};
 use crate::kernel::terms::sums::Sums;
@@ -66,8 +66,8 @@ impl Sparse {
     /// Draws indices, and draws again the few that repeat.
     fn add_by_index(&self, rng: &mut Stream, sums: &mut Sums) {
         let (mut picks, mut lists) = (Picks::default(), vec![[0; ABREAST]; self.wanted]);
-        // For each unit, a bit for each of the lists that holds it.
-        let mut holders = vec![0u8; self.units];
+        // For each unit, the last replicate that drew it. A chunk has far fewer than 65,535.
+        let mut holders = vec![u16::MAX; self.units];
         for first in (0..sums.len).step_by(ABREAST) {
             let ahead = self.wanted * (sums.len - first);
             lists.as_flattened_mut().copy_from_slice(picks.take(
@@ -76,18 +76,15 @@ impl Sparse {
                 self.wanted * ABREAST,
                 ahead,
             ));
-            for entry in &mut lists {
-                for (lane, unit) in entry.iter_mut().enumerate() {
-                    while holders[*unit as usize] & 1 << lane != 0 {
-                        *unit = picks.take(rng, &self.radix, 1, ahead)[0];
+            for lane in 0..ABREAST {
+                let replicate = (first + lane) as u16;
+                for entry in &mut lists {
+                    while std::mem::replace(&mut holders[entry[lane] as usize], replicate)
+                        == replicate
+                    {
+                        entry[lane] = picks.take(rng, &self.radix, 1, ahead)[0];
                     }
-                    holders[*unit as usize] |= 1 << lane;
                 }
-            }
-            if self.units < 256 * self.wanted {
-                holders.fill(0);
-            } else {
-                lists.as_flattened().iter().for_each(|&unit| holders[unit as usize] = 0);
             }
             self.rows.add_abreast(0..self.units, self.units, &lists, self.wanted, sums, first);
         }
@@ -111,9 +108,23 @@ impl Sparse {
             if list.len() < found + STEP {
                 list.resize(2 * (found + STEP), 0);
             }
-            for bytes in
-                draws.take(rng, law, STEP, repeats * self.wanted / STEP).as_chunks::<16>().0
-            {
+            let bytes = &draws.take(rng, law, STEP, repeats * self.wanted / STEP)[..STEP];
+            // Unless units are very sparse, nearly every gap chooses one, and none need be squeezed out.
+            if !u8x64::from_slice(simd, bytes).simd_eq(PASS).any_true() {
+                let mut last = passed[0].wrapping_sub(1);
+                for (place, &gap) in list[found..found + STEP].iter_mut().zip(bytes) {
+                    last = last.wrapping_add(u32::from(gap) + 1);
+                    *place = last;
+                }
+                passed = u32x16::splat(simd, last + 1);
+                found += if last < units {
+                    STEP
+                } else {
+                    list[found..found + STEP].partition_point(|&unit| unit < units)
+                };
+                continue;
+            }
+            for bytes in bytes.as_chunks::<16>().0 {
                 let mut gaps = [0; 16];
                 gaps.iter_mut().zip(bytes).for_each(|(gap, &byte)| *gap = u32::from(byte));
                 let gaps = u32x16::load_array(simd, gaps);

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, mask64x8, prelude::*};
+use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::sums::Sums;
 use crate::design::units::Units;
 use crate::engine::threads::map_on_threads;
-use crate::numeric::lanes::{total, vectorized};
+use crate::numeric::lanes::{bits_of, total, vectorized, widen};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::{Columns, PART};
 
@@ -202,21 +202,13 @@ impl Table {
             }
             let mut lanes = [[f64x8::splat(simd, 0.0); TOGETHER]; WIDTH];
             for i in 0..len {
-                for r in 0..TOGETHER {
-                    let bytes = &rows[r][i];
-                    for c in 0..WIDTH {
-                        let (sum, values) =
-                            (lanes[c][r], f64x8::load_array_ref(simd, &columns[c][i]));
-                        lanes[c][r] = if BYTES == 1 {
-                            mask64x8::from_bitmask(simd, bytes[0].into()).select(sum + values, sum)
-                        } else {
-                            let mut counts = [0.0; 8];
-                            for lane in 0..8 {
-                                counts[lane] = f64::from(bytes[lane % BYTES]);
-                            }
-                            sum + f64x8::load_array(simd, counts) * values
-                        };
-                    }
+                let (w, x) = (weights_of(simd, &rows[0][i]), weights_of(simd, &rows[1][i]));
+                let (y, z) = (weights_of(simd, &rows[2][i]), weights_of(simd, &rows[3][i]));
+                for c in 0..WIDTH {
+                    let (values, [a, b, d, e]) =
+                        (f64x8::load_array_ref(simd, &columns[c][i]), &mut lanes[c]);
+                    (*a, *b, *d, *e) =
+                        (*a + w * values, *b + x * values, *d + y * values, *e + z * values);
                 }
             }
             for c in 0..WIDTH {
@@ -226,5 +218,14 @@ impl Table {
                 }
             }
         }
+    }
+}
+
+/// The weights of eight units, from a count for each or a byte of bits.
+#[inline(always)]
+fn weights_of<S: Simd, const BYTES: usize>(simd: S, bytes: &[u8; BYTES]) -> f64x8<S> {
+    match bytes.first_chunk() {
+        Some(counts) => f64x8::load_array(simd, widen(counts)),
+        None => f64x8::load_array_ref(simd, bits_of(bytes[0])),
     }
 }

@@ -6,7 +6,9 @@ use crate::engine::threads::map_on_threads;
 use crate::error::Error;
 use crate::kernel::sampler::Drawn;
 use crate::numeric::tiles::tiles;
+use crate::numeric::weighted::order::sorted_rows;
 use crate::numeric::weighted::weights::{LANES, RowWeights};
+use crate::plan::summary::{Scanned, Summary};
 use crate::plan::values::{Inexact, Series};
 use crate::plan::{recipe::Recipe, scan::Scan};
 
@@ -59,7 +61,7 @@ impl<'a> Weighing<'a> {
     ) -> Drawn {
         let blank = |&rows: &usize| match self.is_counted {
             true => RowWeights::Large(vec![[0.0; LANES]; rows]),
-            false => RowWeights::Small(vec![0; rows]),
+            false => RowWeights::Small(vec![[0; LANES]; rows]),
         };
         let mut weights = Vec::from_iter(self.rows.iter().map(blank));
         let mut values = vec![Vec::new(); self.offsets.len()];
@@ -92,5 +94,23 @@ impl<'a> Weighing<'a> {
             .zip(values)
             .map(|(&offset, values)| Series::new(offset, values))
             .collect())
+    }
+}
+
+/// The rows in the order of the first column that the plan sorts, if it sorts any. Rows that the
+/// scheme treats alike may take this order, and the pass over them then reads their weights in turn.
+pub(crate) fn reading_order(
+    recipe: &Recipe,
+    are_alike: bool,
+    column: &dyn Fn(usize) -> Vec<f64>,
+) -> impl Fn(Vec<f64>) -> Vec<f64> + use<> {
+    let sorted = recipe.measures.iter().find_map(|measure| match measure.summary {
+        Summary::Scanned(kind, x, _) if kind != Scanned::CramersV => Some(x),
+        _ => None,
+    });
+    let order = sorted.filter(|_| are_alike).map(|x| sorted_rows(&column(x)));
+    move |values| match &order {
+        Some(order) => order.iter().map(|&row| values[row as usize]).collect(),
+        None => values,
     }
 }

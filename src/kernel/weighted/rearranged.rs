@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rand::{Rng, RngExt};
 
-use super::{batches::Weighing, kinds::CountedNull};
+use super::batches::{Weighing, reading_order};
+use super::kinds::CountedNull;
 use crate::design::{rearrangement::Rearrangement, units::Units};
 use crate::kernel::sampler::Sampler;
 use crate::numeric::weighted::weights::{LANES, RowWeights};
@@ -56,12 +57,14 @@ impl<'a> WeightedNull<'a> {
             kinds.as_ref().map_or((&columns, pool.rows().len()), |own| (&own.columns, own.kinds));
         let is_by_unit = !is_tally && samples <= 2 && !matches!(design, Rearrangement::Pairing(_));
         (kinds.is_some() || is_by_unit).then_some(())?;
+        let are_alike = kinds.is_none() && samples == 2 && units.unit_of.is_none();
+        let ordered = reading_order(recipe, are_alike, &|x| columns[x].clone());
         let weighing = Weighing::new(
             recipe,
             observed,
             None,
             (vec![rows; samples], kinds.is_some()),
-            &|x, _| columns[x].clone(),
+            &|x, _| ordered(columns[x].clone()),
         );
         Some(WeightedNull {
             weighing,
@@ -121,7 +124,7 @@ fn move_units(
         _ => unreachable!("rows have small weights, in one sample or two"),
     };
     for (row, (first, second)) in first.iter_mut().zip(second).enumerate() {
-        (*first, *second) = (of_row(row), of_row(row) ^ ONES);
+        (*first, *second) = (of_row(row).to_le_bytes(), (of_row(row) ^ ONES).to_le_bytes());
     }
 }
 

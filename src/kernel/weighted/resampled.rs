@@ -1,6 +1,6 @@
 //! The weights of the rows in bootstrap resamples.
 
-use std::array;
+use fearless_simd::{Simd, prelude::*, u8x64};
 
 use super::batches::Weighing;
 use crate::design::resampled_rows::{DrawerState, RowDrawer};
@@ -92,11 +92,10 @@ pub(crate) fn resampled_weights<'a>(
                         rows.for_each(|(weight, &unit)| *weight = by_unit[unit as usize]);
                     }
                     (Drawing::Rows(drawer), RowWeights::Small(weights)) => {
-                        weights.fill(0);
+                        weights.fill([0; LANES]);
                         for (lane, done) in batch.clone().enumerate() {
                             drawer.draw(rng, state, len - 1 - done, 2048, |rows, _, _| {
-                                rows.iter()
-                                    .for_each(|&row| weights[row as usize] += 1 << (8 * lane));
+                                rows.iter().for_each(|&row| weights[row as usize][lane] += 1);
                             });
                         }
                     }
@@ -108,13 +107,29 @@ pub(crate) fn resampled_weights<'a>(
     })
 }
 
-/// Turns one run of bytes for each lane into one word for each unit.
-fn interleave(bytes: &[u8], words: &mut Vec<u64>) {
+/// Turns one run of bytes for each lane into the lanes of each unit.
+fn interleave(bytes: &[u8], units: &mut Vec<[u8; LANES]>) {
     let len = bytes.len() / LANES;
-    words.resize(len, 0);
-    let (words, lanes): (_, [&[u8]; LANES]) =
-        (&mut words[..len], array::from_fn(|lane| &bytes[lane * len..][..len]));
-    vectorized!(_ => for (unit, word) in words.iter_mut().enumerate() {
-        *word = (0..LANES).fold(0, |word, lane| word | u64::from(lanes[lane][unit]) << (8 * lane));
+    units.resize(len, [0; LANES]);
+    let (whole, rest) = units.as_chunks_mut::<64>();
+    vectorized!(simd => for (tile, out) in whole.iter_mut().enumerate() {
+        let mut runs = [u8x64::splat(simd, 0); LANES];
+        for (lane, run) in runs.iter_mut().enumerate() {
+            *run = u8x64::from_slice(simd, &bytes[lane * len + 64 * tile..][..64]);
+        }
+        // Three perfect shuffles turn eight runs inside out.
+        for (run, out) in riffle(riffle(riffle(runs))).iter().zip(out.as_flattened_mut().as_chunks_mut().0) {
+            run.store_array(out);
+        }
     });
+    for (unit, lanes) in (len / 64 * 64..).zip(rest) {
+        *lanes = std::array::from_fn(|lane| bytes[lane * len + unit]);
+    }
+}
+
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn riffle<S: Simd>([a, b, c, d, e, f, g, h]: [u8x64<S>; LANES]) -> [u8x64<S>; LANES] {
+    let ((a, e), (b, f), (c, g), (d, h)) =
+        (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
+    [a, e, b, f, c, g, d, h]
 }

@@ -14,15 +14,6 @@ pub(crate) struct Scaled {
     scale: f64,
 }
 
-#[inline(always)]
-pub(crate) fn total_weight<S: Simd>(simd: S, weights: &[impl Weight]) -> f64x8<S> {
-    let mut total = f64x8::splat(simd, 0.0);
-    for weight in weights {
-        total += weight.load(simd);
-    }
-    total
-}
-
 impl Scaled {
     pub fn new(values: &[f64], origin: f64) -> Self {
         let [min, max] = extremes_of(values);

@@ -1,11 +1,12 @@
 //! Rank statistics of weighted rows. Each is one or two passes over rows that were sorted once.
 
 use std::array;
+use std::ops::Range;
 
 use fearless_simd::{Simd, f64x8, prelude::*};
 
-use super::weights::{LANES, Weight};
-use super::{moments::total_weight, order::sorted_rows};
+use super::order::sorted_rows;
+use super::weights::{LANES, Weight, total_weight};
 use crate::numeric::moments::correlation_from;
 
 /// A row in sorted order.
@@ -47,28 +48,6 @@ impl Ascent {
         ranks
     }
 
-    /// The chance that a marked row lies above an unmarked one, where a tie counts half. It is one
-    /// half if either kind is missing.
-    #[inline(always)]
-    pub fn auc<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64; LANES] {
-        let zero = f64x8::splat(simd, 0.0);
-        // The unmarked weight so far and before this tie, and the marked weight in this tie.
-        let [mut unmarked, mut below, mut tied, mut marked, mut twice_wins] = [zero; 5];
-        for step in &self.0 {
-            let weight = weights[step.row as usize].load(simd);
-            let own = weight * [0.0, 1.0][usize::from(step.is_marked)];
-            (unmarked, tied) = (unmarked + (weight - own), tied + own);
-            if step.ends_tie {
-                twice_wins += tied * (below + unmarked);
-                (marked, below, tied) = (marked + tied, unmarked, zero);
-            }
-        }
-        let (twice_wins, pairs) = (twice_wins.to_array(), (marked * unmarked).to_array());
-        array::from_fn(
-            |l| if pairs[l] > 0.0 { (twice_wins[l] / pairs[l] / 2.0).min(1.0) } else { 0.5 },
-        )
-    }
-
     /// The widest gap between the distribution functions of two samples. The rows of the second
     /// are the marked ones, and follow those of the first.
     #[inline(always)]
@@ -85,6 +64,55 @@ impl Ascent {
             }
         }
         (widest / (sizes[0] * sizes[1])).to_array()
+    }
+}
+
+/// Scored rows of two classes. Among equal scores the unmarked rows come first.
+pub(crate) struct Classes {
+    /// Each row in order, with 1 if it is marked and 0 if not.
+    rows: Vec<(u32, f32)>,
+    /// The unmarked and the marked part of each tie that has both.
+    mixed: Vec<[Range<usize>; 2]>,
+}
+
+impl Classes {
+    pub fn new(scores: &[f64], is_marked: impl Fn(usize) -> bool) -> Self {
+        let (mut rows, mut mixed) = (Vec::with_capacity(scores.len()), Vec::new());
+        for tie in Ascent::new(scores, is_marked).ties() {
+            let parts = [false, true].map(|class| {
+                let (start, own) = (rows.len(), tie.iter().filter(|step| step.is_marked == class));
+                rows.extend(own.map(|step| (step.row, f32::from(class))));
+                start..rows.len()
+            });
+            mixed.extend((!parts.iter().any(Range::is_empty)).then_some(parts));
+        }
+        Classes { rows, mixed }
+    }
+
+    /// The chance that a marked row lies above an unmarked one, where a tie counts half. It is one
+    /// half if either kind is missing.
+    #[inline(always)]
+    pub fn auc<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64; LANES] {
+        let zero = f64x8::splat(simd, 0.0);
+        let (mut unmarked, mut wins) = (zero, zero);
+        for &(row, class) in &self.rows {
+            let weight = weights[row as usize].load(simd);
+            let own = weight * f64::from(class);
+            (wins, unmarked) = (wins + own * unmarked, unmarked + (weight - own));
+        }
+        // So far a tie has counted as a whole win.
+        for parts in &self.mixed {
+            let mut sums = [zero; 2];
+            for (sum, part) in sums.iter_mut().zip(parts) {
+                for &(row, _) in &self.rows[part.clone()] {
+                    *sum += weights[row as usize].load(simd);
+                }
+            }
+            wins -= sums[0] * sums[1] * 0.5;
+        }
+        let (wins, pairs) =
+            (wins.to_array(), ((total_weight(simd, weights) - unmarked) * unmarked).to_array());
+        array::from_fn(|l| if pairs[l] > 0.0 { (wins[l] / pairs[l]).min(1.0) } else { 0.5 })
     }
 }
 

@@ -6,8 +6,7 @@ use std::hash::Hash;
 use fearless_simd::{Simd, f64x8, prelude::*};
 use foldhash::HashMap;
 
-use super::moments::total_weight;
-use super::weights::{LANES, Weight};
+use super::weights::{LANES, Weight, total_weight};
 
 /// Numbers keys from 0 in order of appearance, so that no result depends on the hasher.
 pub(crate) fn number_keys<K: Hash + Eq>(

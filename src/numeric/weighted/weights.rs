@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, f64x8, prelude::*};
 
-use crate::numeric::lanes::map_into;
+use crate::numeric::lanes::{map_into, widen};
 
 /// The data sets that are worked on together.
 pub(crate) const LANES: usize = 8;
@@ -10,7 +10,7 @@ pub(crate) const LANES: usize = 8;
 /// The weights of one sample's rows.
 pub(crate) enum RowWeights {
     /// A byte for each lane. Rows that stand for themselves need no more, and stay in cache so.
-    Small(Vec<u64>),
+    Small(Vec<[u8; LANES]>),
     Large(Vec<[f64; LANES]>),
 }
 
@@ -19,7 +19,7 @@ impl RowWeights {
     pub fn observed(rows: usize, counts: Option<&[u64]>) -> Self {
         match counts {
             Some(counts) => RowWeights::Large(counts.iter().map(|&n| [n as f64; LANES]).collect()),
-            None => RowWeights::Small(vec![u64::from_le_bytes([1; LANES]); rows]),
+            None => RowWeights::Small(vec![[1; LANES]; rows]),
         }
     }
 
@@ -27,7 +27,7 @@ impl RowWeights {
     pub fn set_lane(&mut self, lane: usize, weights: impl IntoIterator<Item = u64>) {
         match self {
             RowWeights::Small(rows) => rows.iter_mut().zip(weights).for_each(|(row, weight)| {
-                *row = *row & !(255 << (8 * lane)) | weight << (8 * lane);
+                row[lane] = weight as u8;
             }),
             RowWeights::Large(rows) => {
                 rows.iter_mut().zip(weights).for_each(|(row, weight)| row[lane] = weight as f64)
@@ -39,7 +39,9 @@ impl RowWeights {
         match self {
             RowWeights::Small(rows) => {
                 out.resize(rows.len(), 0.0);
-                map_into(rows, out, |row| f64::from((row >> (8 * lane)) as i32 & 255));
+                map_into(rows, out, |row| {
+                    f64::from((u64::from_le_bytes(*row) >> (8 * lane)) as i32 & 255)
+                });
             }
             RowWeights::Large(rows) => {
                 out.clear();
@@ -50,26 +52,56 @@ impl RowWeights {
 }
 
 /// The weights of one row.
-pub(crate) trait Weight: Copy {
-    fn lanes(self) -> [f64; LANES];
+pub(crate) trait Weight: Sized {
+    fn lanes(&self) -> [f64; LANES];
+
+    fn total(weights: &[Self]) -> [f64; LANES];
 
     #[inline(always)]
-    fn load<S: Simd>(self, simd: S) -> f64x8<S> {
+    fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
         f64x8::load_array(simd, self.lanes())
     }
 }
 
-impl Weight for u64 {
+impl Weight for [u8; LANES] {
     #[inline(always)]
-    fn lanes(self) -> [f64; LANES] {
-        let [a, b, c, d, e, f, g, h] = self.to_le_bytes();
-        [a as f64, b as f64, c as f64, d as f64, e as f64, f as f64, g as f64, h as f64]
+    fn lanes(&self) -> [f64; LANES] {
+        widen(self)
+    }
+
+    #[inline(always)]
+    fn total(weights: &[Self]) -> [f64; LANES] {
+        // Alternate lanes get two bytes each, which 256 rows cannot overflow.
+        const ALTERNATE: u64 = 0x00FF_00FF_00FF_00FF;
+        let mut totals = [0.0; LANES];
+        for part in weights.chunks(256) {
+            let words = part.iter().map(|row| u64::from_le_bytes(*row));
+            let sums = words.fold([0; 2], |[even, odd], word| {
+                [even + (word & ALTERNATE), odd + (word >> 8 & ALTERNATE)]
+            });
+            (0..LANES).for_each(|lane| {
+                totals[lane] += f64::from((sums[lane % 2] >> (lane / 2 * 16)) as u16)
+            });
+        }
+        totals
     }
 }
 
 impl Weight for [f64; LANES] {
     #[inline(always)]
-    fn lanes(self) -> [f64; LANES] {
-        self
+    fn lanes(&self) -> [f64; LANES] {
+        *self
     }
+
+    #[inline(always)]
+    fn total(weights: &[Self]) -> [f64; LANES] {
+        weights
+            .iter()
+            .fold([0.0; LANES], |sum, row| std::array::from_fn(|lane| sum[lane] + row[lane]))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn total_weight<S: Simd>(simd: S, weights: &[impl Weight]) -> f64x8<S> {
+    Weight::total(weights).load(simd)
 }
