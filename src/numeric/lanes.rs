@@ -48,12 +48,6 @@ pub(crate) fn total([a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
-/// Eight counts as floats. It is spelt out because loops are slow in unoptimised builds.
-#[inline(always)]
-pub(crate) fn widen(&[a, b, c, d, e, f, g, h]: &[u8; 8]) -> [f64; 8] {
-    [a as f64, b as f64, c as f64, d as f64, e as f64, f as f64, g as f64, h as f64]
-}
-
 #[repr(align(64))]
 struct Bits([[f64; 8]; 256]);
 

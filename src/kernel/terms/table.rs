@@ -7,8 +7,9 @@ use fearless_simd::{Simd, f64x8, prelude::*};
 use super::sums::Sums;
 use crate::design::units::Units;
 use crate::engine::threads::map_on_threads;
-use crate::numeric::lanes::{bits_of, total, vectorized, widen};
+use crate::numeric::lanes::{bits_of, total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
+use crate::numeric::weighted::weights::Weight;
 use crate::plan::columns::{Columns, PART};
 
 /// Column `t` adds to row `t` of [`Sums`].
@@ -200,32 +201,44 @@ impl Table {
             for r in 0..TOGETHER {
                 rows[r] = &weights.of(first + r).as_chunks().0[eights.start..][..len];
             }
-            let mut lanes = [[f64x8::splat(simd, 0.0); TOGETHER]; WIDTH];
+            let mut lanes = [[[0.0; 8]; TOGETHER]; WIDTH];
             for i in 0..len {
-                let (w, x) = (weights_of(simd, &rows[0][i]), weights_of(simd, &rows[1][i]));
-                let (y, z) = (weights_of(simd, &rows[2][i]), weights_of(simd, &rows[3][i]));
                 for c in 0..WIDTH {
-                    let (values, [a, b, d, e]) =
-                        (f64x8::load_array_ref(simd, &columns[c][i]), &mut lanes[c]);
-                    (*a, *b, *d, *e) =
-                        (*a + w * values, *b + x * values, *d + y * values, *e + z * values);
+                    add_products(simd, &mut lanes[c][0], &rows[0][i], &columns[c][i]);
+                    add_products(simd, &mut lanes[c][1], &rows[1][i], &columns[c][i]);
+                    add_products(simd, &mut lanes[c][2], &rows[2][i], &columns[c][i]);
+                    add_products(simd, &mut lanes[c][3], &rows[3][i], &columns[c][i]);
                 }
             }
             for c in 0..WIDTH {
                 let out = &mut sums.row_mut(first_term + c)[batch.start + first..][..TOGETHER];
                 for r in 0..TOGETHER {
-                    out[r] += total(lanes[c][r].to_array());
+                    out[r] += total(lanes[c][r]);
                 }
             }
         }
     }
 }
 
-/// The weights of eight units, from a count for each or a byte of bits.
+/// Adds eight units' values, weighted by a count for each or by a byte of bits.
 #[inline(always)]
-fn weights_of<S: Simd, const BYTES: usize>(simd: S, bytes: &[u8; BYTES]) -> f64x8<S> {
-    match bytes.first_chunk() {
-        Some(counts) => f64x8::load_array(simd, widen(counts)),
-        None => f64x8::load_array_ref(simd, bits_of(bytes[0])),
+fn add_products<S: Simd, const BYTES: usize>(
+    simd: S,
+    sums: &mut [f64; 8],
+    weights: &[u8; BYTES],
+    values: &[f64; 8],
+) {
+    if BYTES == 1 || !cfg!(debug_assertions) {
+        let weights = match weights.first_chunk::<8>() {
+            Some(counts) => counts.load(simd),
+            None => f64x8::load_array_ref(simd, bits_of(weights[0])),
+        };
+        let products = weights * f64x8::load_array_ref(simd, values);
+        return (f64x8::load_array_ref(simd, sums) + products).store_array(sums);
     }
+    // The same sums. Without optimisation, calls to vector instructions take twice as long.
+    macro_rules! in_lanes {
+        ($($lane:literal)*) => {$(sums[$lane] += weights[$lane % BYTES] as f64 * values[$lane];)*};
+    }
+    in_lanes!(0 1 2 3 4 5 6 7);
 }

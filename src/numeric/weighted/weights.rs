@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, f64x8, prelude::*};
 
-use crate::numeric::lanes::{map_into, widen};
+use crate::numeric::lanes::map_into;
 
 /// The data sets that are worked on together.
 pub(crate) const LANES: usize = 8;
@@ -66,7 +66,8 @@ pub(crate) trait Weight: Sized {
 impl Weight for [u8; LANES] {
     #[inline(always)]
     fn lanes(&self) -> [f64; LANES] {
-        widen(self)
+        let [a, b, c, d, e, f, g, h] = self;
+        [*a as f64, *b as f64, *c as f64, *d as f64, *e as f64, *f as f64, *g as f64, *h as f64]
     }
 
     #[inline(always)]
