@@ -20,9 +20,12 @@ pub(crate) struct Fit {
 }
 
 /// What leaving out each unit does to one coefficient.
+#[derive(Default)]
 pub(crate) struct Pulls {
     /// The coefficient less its value without the unit.
     pub by_unit: Vec<f64>,
+    /// Each unit's share of its variance, if the errors were independent and alike.
+    pub shares: Vec<f64>,
     /// Whether it has no value without some unit.
     pub rests_on_one: bool,
 }
@@ -95,6 +98,7 @@ impl Fit {
                 1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length
             };
             Pulls {
+                shares: zip([&reach], |[reach]| (reach / length).powi(2)),
                 rests_on_one: reach.iter().zip(&leverages).any(is_alone),
                 by_unit: zip(
                     [&reach, &self.residuals, &leverages],
@@ -115,8 +119,7 @@ impl Fit {
     pub fn pulls_of_clusters(&self, cluster_of: &[u32], clusters: usize) -> Vec<Pulls> {
         let (width, mut members) = (self.basis.len(), vec![Vec::new(); clusters]);
         (0..).zip(cluster_of).for_each(|(row, &cluster)| members[cluster as usize].push(row));
-        let mut pulls =
-            Vec::from_iter((0..width).map(|_| Pulls { by_unit: Vec::new(), rests_on_one: false }));
+        let mut pulls = Vec::from_iter((0..width).map(|_| Pulls::default()));
         let directions = Vec::from_iter(
             self.slopes.iter().map(|own| (zip([own], |[x]| x / length_of(own)), length_of(own))),
         );
@@ -138,6 +141,8 @@ impl Fit {
                 let reach = solve_lower(&factor, direction.iter().copied());
                 pulls.rests_on_one |= dot(&reach, &reach) > 1e-4 / RIDGE;
                 pulls.by_unit.push(length * dot(&reach, &scores));
+                let along = |row: usize| basis.iter().zip(direction).map(move |(q, d)| q[row] * d);
+                pulls.shares.push((0..rows.len()).map(|row| along(row).sum::<f64>().powi(2)).sum());
             }
         }
         pulls

@@ -1,16 +1,20 @@
 //! The one place where the default interval is chosen.
 
 use super::guard::{Guard, Rule, Safeguards, Scale};
-use super::refusal::{decided_by_extremes, objections_of, unfit_statistic};
+use super::refusal::{decided_by_extremes, is_distance, objections_of, unfit_statistic};
 use super::unseen::{against_bias, possible, suggested};
 use super::{evidence::Evidence, range::known_range, series::Persistence};
 use crate::bootstrap::influence::SampleInfluence;
 use crate::error::Error;
 use crate::numeric::{lanes::extremes_of, moments::std_dev};
+use crate::plan::summary::{Scanned, Summary};
 
 /// The jackknife of a median is erratic, so it is trusted only up to this multiple of the
 /// replicates' standard deviation.
 const MOST_TRUSTED: f64 = 1.5;
+/// With the first of these effective units, leverage alone explains a coefficient's skewed
+/// influence. From the second on, it is taken for a long tail. `tests/everyday/` studies both ends.
+const SKEWED_BY_LEVERAGE: [f64; 2] = [5.0, 20.0];
 
 /// The first objection to expanded BCa, and what the default interval does instead.
 pub(crate) fn choose_default(
@@ -29,8 +33,9 @@ pub(crate) fn choose_default(
     }
 
     let (range, scale) = known_range(evidence);
+    let is_coefficient = evidence.coefficients().next().is_some() && output.denominator.is_none();
     let is_fatal = |objection: &&Error| match objection {
-        Error::TooFewUnits { units, .. } => *units < 2 || !evidence.is_linear(),
+        Error::TooFewUnits { units, .. } => *units < 2 || !(evidence.is_linear() || is_coefficient),
         Error::ConstantSample { .. } => !(evidence.is_of_rates() && evidence.is_linear()),
         Error::DriftingSeries { .. } => false,
         _ => true,
@@ -68,6 +73,23 @@ fn shortfall(evidence: &Evidence) -> f64 {
     if ratio.is_finite() { ratio.clamp(1.0, 2.0) } else { evidence.own.bca.shortfall }
 }
 
+/// The share of the suggested unseen units to allow for. Skewed influence is not always the sign of
+/// a long tail. `leveraged` is the effective number of units, if the value reads a regression.
+fn belief_in_tail(evidence: &Evidence, leveraged: Option<f64>) -> f64 {
+    if let Some(units) = leveraged {
+        let [few, many] = SKEWED_BY_LEVERAGE;
+        return ((units - few) / (many - few)).clamp(0.0, 1.0);
+    }
+    // However far out a row lies, it is only the last rank. In a standardised difference, it raises
+    // the spread along with the mean. Only that statistic pools spreads by size and stays finite.
+    let reads = |is_kind: fn(Summary) -> bool| evidence.all_measures().any(|m| is_kind(m.summary));
+    let is_of_ranks = reads(|own| matches!(own, Summary::Scanned(Scanned::Spearman, ..)));
+    let is_standardised = reads(|own| matches!(own, Summary::Size))
+        && reads(|own| matches!(own, Summary::Spread(..)))
+        && !evidence.output.may_be_infinite;
+    if is_of_ranks || is_standardised { 0.0 } else { 1.0 }
+}
+
 fn guard(evidence: &Evidence, series: &[Persistence], scale: Scale, has_few: bool) -> Guard {
     let Evidence { own, influence, .. } = *evidence;
     let (sd, unit) = (std_dev(&own.values), influence[0].unit);
@@ -80,6 +102,9 @@ fn guard(evidence: &Evidence, series: &[Persistence], scale: Scale, has_few: boo
     // One dominant cluster leaves BCa a single degree of freedom, and BCa is very wide for that
     // already. The guard grows with the square of t, so it keeps those of 5 units.
     let degrees_of_freedom = own.bca.degrees_of_freedom.max(if has_few { 1.0 } else { 4.0 });
+    // A coefficient's error is known only as well as its few units of high leverage show it.
+    let leveraged = evidence.coefficients().map(|own| own.effective_units).reduce(f64::min);
+    let degrees_of_freedom = degrees_of_freedom.min(leveraged.unwrap_or(f64::INFINITY).max(1.0));
     let series_error = sd * inflation.sqrt();
     if evidence.has_quantile() {
         return Guard {
@@ -97,17 +122,22 @@ fn guard(evidence: &Evidence, series: &[Persistence], scale: Scale, has_few: boo
         (jackknife, 1.0, [0.0; 2])
     } else {
         let trust = (MOST_TRUSTED * resampled / jackknife).min(1.0);
-        (resampled.max(trust * jackknife), trust, against_bias(evidence, sd))
+        // Resampling shows only part of the bias of a distance.
+        let times = if is_distance(evidence) { 2.0 } else { 1.0 };
+        let bias = against_bias(evidence, sd).map(|bias| times * bias);
+        (resampled.max(trust * jackknife), trust, bias)
     };
     let (possible, suggested) =
         (possible(evidence), if has_few { [0.0; 2] } else { suggested(evidence) });
+    let trust = trust * belief_in_tail(evidence, leveraged);
     let unseen = [0, 1].map(|side| possible[side].max(trust * suggested[side]).max(bias[side]));
 
     // Nothing is known of the range of the user's own statistic, but every replicate lies in it.
     let is_custom = evidence.output.is_custom || !evidence.is_built_in();
     let (outermost, none) = (extremes_of(&own.values), [f64::NEG_INFINITY, f64::INFINITY]);
     let limits = [0, 1].map(|side| {
-        let is_short = unseen[side] == 0.0 && own.bca.degrees_of_freedom > 6.5;
+        let is_short =
+            unseen[side] == 0.0 && own.bca.degrees_of_freedom > 6.5 && leveraged.is_none();
         let is_natural_end =
             is_custom && possible[side] == 0.0 && [-1.0, 0.0, 1.0].contains(&outermost[side]);
         if is_short || is_natural_end { outermost[side] } else { none[side] }

@@ -85,19 +85,22 @@ pub(crate) fn decided_by_extremes(own: &Replicated) -> Option<Error> {
         .then_some(Error::DecidedByExtremes { value })
 }
 
+/// Whether the value is one distance, which sampling alone makes positive.
+pub(crate) fn is_distance(evidence: &Evidence) -> bool {
+    let mut summaries = evidence.all_measures().map(|measure| measure.summary);
+    matches!(summaries.next(), Some(Summary::Scanned(kind, ..)) if kind.is_distance())
+        && summaries.next().is_none()
+}
+
 /// Refusals that depend on the kind of a built-in statistic.
 pub(crate) fn unfit_statistic(evidence: &Evidence) -> Option<Error> {
-    let Evidence { study, output, own, .. } = *evidence;
-    if let Some(&number) =
-        output.value.measures().iter().find(|&number| study.resting_on_one.contains(number))
-    {
-        return Some(Error::RestsOnOneUnit { sample: study.recipe.measures[number].sample });
+    let Evidence { study, own, .. } = *evidence;
+    if let Some(lone) = evidence.coefficients().find(|own| own.rests_on_one) {
+        return Some(Error::RestsOnOneUnit { sample: study.recipe.measures[lone.measure].sample });
     }
     // A distance is regular only where its bias is small beside it, and it stands clear of 0.
-    let is_distance = evidence
-        .all_measures()
-        .all(|m| matches!(m.summary, Summary::Scanned(kind, ..) if kind.is_distance()));
-    let is_near = || own.estimate <= 3.0 * own.bias().max(0.0) + 2.0 * std_dev(&own.values);
-    (is_distance && evidence.all_measures().count() == 1 && is_near())
+    // With these multiples, about 2% of data sets whose true distance is 0 get an interval.
+    let is_near = || own.estimate <= 3.0 * own.bias().max(0.0) + 2.5 * std_dev(&own.values);
+    (is_distance(evidence) && is_near())
         .then_some(Error::DistanceNearZero { estimate: own.estimate })
 }

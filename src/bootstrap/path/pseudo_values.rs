@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::numeric::lanes::{dot, sum_by, zip};
 use crate::numeric::least_squares::Fit;
 use crate::plan::columns::{SharedSource, Source};
+use crate::plan::formula::Formula;
 use crate::plan::recipe::{ColumnPlan, Recipe};
 use crate::plan::summary::{Measure, Summary};
 
@@ -19,8 +20,17 @@ pub(crate) struct PseudoValues<'a> {
     first: usize,
     /// Each with the sample that it belongs to. It reads as 0 in the others.
     columns: Vec<(usize, Vec<f64>)>,
-    /// The measures that have no value without some unit.
-    pub resting_on_one: Vec<usize>,
+    pub coefficients: Vec<Coefficient>,
+}
+
+/// What the predictors alone say of one coefficient.
+pub(crate) struct Coefficient {
+    /// The mean that stands for it.
+    pub measure: usize,
+    /// Whether it has no value without some unit.
+    pub rests_on_one: bool,
+    /// How many equal units its units are worth. High leverage leaves few.
+    pub effective_units: f64,
 }
 
 impl<'a> PseudoValues<'a> {
@@ -40,7 +50,7 @@ impl<'a> PseudoValues<'a> {
                 source,
                 first: recipe.columns.len(),
                 columns: vec![],
-                resting_on_one: vec![],
+                coefficients: vec![],
             };
             let (recipe, data) = rewritten.get_or_insert_with(|| (recipe.clone(), blank));
             let counts =
@@ -60,25 +70,55 @@ impl<'a> PseudoValues<'a> {
                 }
                 _ => fit.pulls_of_rows(),
             };
-            for ((measure, pulls), coefficient) in (number..).zip(pulls).zip(&fit.coefficients) {
-                let by_row = clusters.as_ref().map_or(pulls.by_unit.clone(), |units| {
-                    let sizes = units.sizes();
-                    (0..units.rows)
-                        .map(|row| pulls.by_unit[units.of_row(row)] / sizes[units.of_row(row)])
-                        .collect()
-                });
-                let total = counts
-                    .as_ref()
-                    .map_or_else(|| sum_by(&by_row, |&x| [x])[0], |counts| dot(&by_row, counts));
+            let total = |values: &[f64]| match &counts {
+                Some(counts) if clusters.is_none() => dot(values, counts),
+                _ => sum_by(values, |&x| [x])[0],
+            };
+            for ((measure, pulls), &coefficient) in (number..).zip(pulls).zip(&fit.coefficients) {
+                let column = match &clusters {
+                    None => {
+                        let sum = total(&pulls.by_unit);
+                        zip([&pulls.by_unit], |[pull]| coefficient + (size * pull - sum))
+                    }
+                    Some(units) => {
+                        weigh_clusters_alike(recipe, measure, coefficient, size);
+                        spread_over_rows(&pulls.by_unit, units)
+                    }
+                };
                 recipe.measures[measure].summary = Summary::Mean(recipe.columns.len());
                 recipe.columns.push(ColumnPlan::of::<f64>());
-                data.columns
-                    .push((sample, zip([&by_row], |[pull]| coefficient + (size * pull - total))));
-                data.resting_on_one.extend(pulls.rests_on_one.then_some(measure));
+                data.columns.push((sample, column));
+                data.coefficients.push(Coefficient {
+                    measure,
+                    rests_on_one: pulls.rests_on_one,
+                    effective_units: total(&zip([&pulls.shares], |[share]| share * share)).recip(),
+                });
             }
         }
         Ok(rewritten)
     }
+}
+
+/// A value for each row. A cluster's values add up to its centred pull, times the number of rows
+/// and the jackknife's factor (G - 1) / G for G clusters.
+fn spread_over_rows(pulls: &[f64], units: &Units) -> Vec<f64> {
+    let sizes = units.sizes();
+    let count = sizes.iter().filter(|&&size| size > 0.0).count() as f64;
+    let centre = sum_by(pulls, |&pull| [pull])[0] / count;
+    let scale = units.rows as f64 * (count - 1.0) / count;
+    let of_unit = |unit: usize| (pulls[unit] - centre) * (scale / sizes[unit]);
+    (0..units.rows).map(|row| of_unit(units.of_row(row))).collect()
+}
+
+/// Makes the outputs read a resample's total where they read its mean. A pull already holds its
+/// cluster's size, so dividing by the number of rows that were drawn would only add noise.
+fn weigh_clusters_alike(recipe: &mut Recipe, measure: usize, coefficient: f64, rows: f64) {
+    let size = recipe.measure(recipe.measures[measure].sample, Summary::Size);
+    let value = Formula::apply([Formula::Measure(measure), size], move |[mean, size]| {
+        coefficient + mean * (size / rows)
+    });
+    let replace = |number| if number == measure { value.clone() } else { Formula::Measure(number) };
+    recipe.outputs.iter_mut().for_each(|output| *output = output.substitute(&replace));
 }
 
 impl Source for PseudoValues<'_> {

@@ -11,7 +11,8 @@ use crate::statistic::numbers::require_numbers;
 ///
 /// A bootstrap resamples what leaving out each row, or each cluster, does to the fit. Its standard
 /// errors are then those called HC3 and CR3, which hold with unequal variances, high leverage and
-/// few clusters. A parametric model, and a test, fit each data set anew.
+/// few clusters. The default interval also widens where a few units carry most of the leverage.
+/// A parametric model, a test, and a run that also holds a closure fit each data set anew.
 ///
 /// To adjust an experiment for a covariate, make the treatment one predictor and the covariate
 /// another:
