@@ -37,6 +37,8 @@ fn benchmark_regression(Args { sampling: Sampling { seed, resamples } }: Args) -
         interval if interval.low() > 1.0 => println!("Verdict: slower."),
         _ => println!("Verdict: faster."),
     }
+    let within_budget = ratio.p_value(1.10, Alternative::Less)?;
+    println!("Is any slowdown under 10%? p = {}", common::precisely(within_budget));
 
     #[cfg(feature = "plot")]
     {

@@ -86,6 +86,13 @@ fn compare(Args { file, value, group, sampling }: Args) -> common::Result {
     } else if groups.len() == row_count {
         return Err(format!("column {group} puts every row in a group of its own").into());
     } else {
+        let named = groups.len();
+        groups.retain(|_, rows| rows.len() >= 2);
+        if groups.len() < 2 {
+            return Err("at least two groups need two rows each to be compared".into());
+        } else if groups.len() < named {
+            println!("\nA group of one row has no spread, so the test leaves it out.");
+        }
         several_groups(&Groups::new(groups.into_values()), sampling)?;
     }
     Ok(())
@@ -138,15 +145,16 @@ fn two_groups(
 }
 
 fn several_groups(groups: &Groups<f64>, Sampling { seed, resamples }: Sampling) -> common::Result {
-    let test =
-        HypothesisTest::new(groups, Permutation).resamples(resamples).seed(seed).run(FStatistic)?;
-    println!("\nDo the groups differ?");
-    println!("  F statistic: {test}");
+    // Plain F would take unequal spreads for unequal means.
+    let test = HypothesisTest::new(groups, Permutation).resamples(resamples).seed(seed);
+    let test = test.run(Studentized(FStatistic))?;
+    println!("\nDo the means differ?");
+    println!("  Welch's F: {test}");
 
     #[cfg(feature = "plot")]
     {
-        let figure = reshuffle::Figure::test(&test).title("Do the groups differ?");
-        common::save("compare_test", figure.x_label("F statistic"))?;
+        let figure = reshuffle::Figure::test(&test).title("Do the means differ?");
+        common::save("compare_test", figure.x_label("Welch's F"))?;
     }
     Ok(())
 }

@@ -65,11 +65,11 @@ fn experiment(Args { users, sampling }: Args) -> common::Result {
     }
 
     #[cfg(feature = "plot")]
-    for Metric { name, lift, .. } in &metrics {
-        let figure = reshuffle::Figure::bootstrap(lift)
-            .title(format!("Lift in {name} (simulated data)"))
+    {
+        let figure = reshuffle::Figure::intervals(metrics.iter().map(|own| (own.name, &own.lift)))
+            .title("Lift in each metric (simulated data)")
             .x_label("Treatment / control - 1");
-        common::save(&format!("experiment_{}", name.replace(' ', "_")), figure)?;
+        common::save("experiment", figure)?;
     }
     Ok(())
 }

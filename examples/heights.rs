@@ -53,9 +53,8 @@ fn heights(Args { file, sampling: Sampling { seed, resamples } }: Args) -> commo
 fn report(replicates: &Replicates, decimals: usize) -> common::Result {
     let default = replicates.interval(0.90)?;
     let percentile = replicates.interval_with(0.90, Method::Percentile)?;
-    println!("  estimate        {:.decimals$}", replicates.estimate());
-    println!("  standard error  {:.decimals$}", replicates.standard_error());
-    println!("  expanded BCa    {default:.decimals$}");
+    println!("  {replicates:.decimals$}");
+    println!("  that method     {default:.decimals$}");
     println!("  percentile      {percentile:.decimals$}");
     Ok(())
 }

@@ -5,7 +5,6 @@ mod common;
 use common::Sampling;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
-use reshuffle::Power;
 use reshuffle::prelude::*;
 
 const NAMES: [&str; 3] = ["placebo", "low dose", "high dose"];
@@ -49,16 +48,16 @@ fn small_groups(Args { sampling: Sampling { seed, resamples } }: Args) -> common
         println!("  {pair:22}{:10.2}  {:7.4}  {adjusted:6.4}", test.observed(), test.p_value());
     }
 
+    // The studies average out each test's Monte Carlo error, so few resamples will do.
+    let study = |size: usize, rng: &mut Stream| {
+        let groups = simulate(size, rng);
+        let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(199);
+        test.seed(rng.random()).run(FStatistic)
+    };
+    let power = Power::new(0.05).seed(seed);
     println!("\nHow often would the F test find these true differences?");
-    for size in [4, 8, 12, 16] {
-        // The studies average out each test's Monte Carlo error, so few resamples will do.
-        let power = Power::new(0.05).seed(seed).run(|rng| {
-            let study = simulate(size, rng);
-            let test = HypothesisTest::new(&study, Permutation).monte_carlo().resamples(199);
-            test.seed(rng.random()).run(FStatistic)
-        })?;
-        println!("  {size:2} a group: {power:.3}");
-    }
+    println!("  With 8 a group: {:.3}", power.run(|rng| study(8, rng))?);
+    println!("  For a power of 80%, take {} a group.", power.smallest_size(0.8, study)?);
 
     #[cfg(feature = "plot")]
     {
