@@ -84,12 +84,13 @@ macro_rules! assert_tests_agree {
     }};
 }
 
+type Scored = (f64, bool);
+
 const X: fn(&Row) -> f64 = |row| row.x;
 const PAIR: fn(&Row) -> (f64, f64) = |row| (row.x, row.y);
-const SCORED: fn(&Row) -> (f64, bool) = |row| (row.x, row.y > 1.2);
+const SCORED: fn(&Row) -> Scored = |row| (row.x, row.y > 1.2);
 const KINDS: fn(&Row) -> (i8, bool) = |row| ((row.x / 1.5).floor() as i8, row.y > 1.2);
-const MODELS: fn(&Row) -> ((f64, bool), (f64, bool)) =
-    |row| (SCORED(row), (row.x + row.y, row.y > 1.2));
+const MODELS: fn(&Row) -> (Scored, Scored) = |row| (SCORED(row), (row.x + row.y, row.y > 1.2));
 
 #[test]
 fn bootstraps_of_pairs() -> Outcome {
