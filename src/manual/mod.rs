@@ -1,5 +1,8 @@
 //! The manual: one topic a page. Start at the [front page](crate).
 
+#[doc = include_str!("recipes.md")]
+pub mod recipes {}
+
 #[doc = include_str!("methods.md")]
 pub mod methods {}
 
