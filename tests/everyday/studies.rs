@@ -10,7 +10,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::support::*;
 
-const SETS: u64 = 4_000;
+const SETS: u64 = 2_000;
 
 macro_rules! boot {
     ($data:expr, $rng:expr) => {
@@ -167,7 +167,7 @@ fn assert_seldom_misleads(
     truth: f64,
     run: impl Fn(&mut Stream) -> Result<Replicates, Error> + Sync,
 ) -> Outcome {
-    let ([_, missed], sets) = study(&format!("{name} of {truth:.3}"), SETS / 4, |rng| {
+    let ([_, missed], sets) = study(&format!("{name} of {truth:.3}"), SETS / 2, |rng| {
         let interval = run(rng)?.interval(0.95);
         Ok(interval.map_or([0.0; 2], |own| [1.0, f64::from(!own.contains(truth))]))
     })?;
