@@ -101,11 +101,11 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
         };
         let (recipe, source) =
             pseudo.as_ref().map_or((recipe, source), |(recipe, data)| (recipe, data));
-        let resting_on_one = pseudo.as_ref().map_or(&[][..], |(_, data)| &data.resting_on_one);
+        let coefficients = pseudo.as_ref().map_or(&[][..], |(_, data)| &data.coefficients);
 
         let pools = (0..sizes.len()).map(|sample| sample..sample + 1).collect();
         let Observed { pools, measures } = &Observed::new(source, recipe, pools)?;
-        let study = Study { recipe, pools, observed: measures, series, resting_on_one };
+        let study = Study { recipe, pools, observed: measures, series, coefficients };
         let mut schemes = scheme.resamplings(study, &sizes)?;
         if !counts.is_empty() {
             schemes =

@@ -8,6 +8,7 @@ use super::values::{Inexact, Series};
 use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe, scan::Scan};
 use crate::engine::progress::Ticker;
 use crate::error::Error;
+use crate::numeric::moments::mean_from;
 
 const VALUES: &str = "the number of values of the statistic";
 
@@ -86,10 +87,21 @@ impl<'a> Recorder<'a> {
 
 impl<D: ?Sized> Plan<'_, D> {
     pub(crate) fn value_of(&self, formula: Formula, data: &D) -> f64 {
-        let origins = vec![Inexact::default(); self.recipe.measures.len()];
+        // The means of a column share an origin, so that their differences keep their digits.
+        let (source, mut means): (&dyn Source, _) =
+            (&(self, data), vec![None; self.recipe.columns.len()]);
+        let origin = |measure: &Measure| match measure.summary {
+            Summary::Mean(x) => {
+                *means[x].get_or_insert_with(|| mean_from(&source.column(x, 0), 0.0))
+            }
+            _ => 0.0,
+        };
+        let offsets = self.recipe.measures.iter().map(origin);
+        let origins =
+            Vec::from_iter(offsets.map(|offset| Inexact { offset, ..Inexact::default() }));
         let mut recorder = Recorder::new(&self.recipe, &origins, 1);
         let mut value = [f64::NAN];
-        if recorder.record(&(self, data)).is_ok() {
+        if recorder.record(source).is_ok() {
             Formula::write_all(&[formula], &recorder.finish(), &mut value);
         }
         value[0]

@@ -49,6 +49,8 @@ pub(crate) struct OutputPlan<'e> {
     pub is_paired: bool,
     /// Whether its rows are the totals of buckets, which vary less in a sample with more units.
     pub is_of_totals: bool,
+    /// Whether a row moves it no further by lying further out, so that it has no long tail to miss.
+    pub resists_outliers: bool,
     /// Whether it is Welch's F, which holds its standard errors within it.
     pub is_welch: bool,
     /// Whether the user wrote its formula, which may then hide a division.
@@ -69,6 +71,7 @@ impl<'e> OutputPlan<'e> {
             no_effect: 0.0,
             is_paired: false,
             is_of_totals: false,
+            resists_outliers: false,
             is_welch: false,
             is_custom: false,
         }

@@ -19,8 +19,9 @@ fn plan_scan<'e, T, X: Real, Y: Real>(
     let (x, y) = (plan.column(first), plan.column(second));
     (plan.recipe.columns[x].half, plan.recipe.columns[y].half) = (Some(0), Some(1));
     let value = plan.recipe.measure(0, Summary::Scanned(kind, x, y));
-    plan.add_output(value).tail =
-        if kind.is_distance() { Alternative::Greater } else { Alternative::TwoSided };
+    let output = plan.add_output(value);
+    output.resists_outliers = kind == Scanned::Spearman;
+    output.tail = if kind.is_distance() { Alternative::Greater } else { Alternative::TwoSided };
 }
 
 /// The area under the ROC curve, of rows `(score, is_positive)`.

@@ -135,6 +135,7 @@ impl Comparison {
             no_effect,
             is_paired,
             is_custom: a.is_custom,
+            resists_outliers: a.resists_outliers,
             is_of_totals: a.is_of_totals && request.is_permuted,
             ..OutputPlan::new(value)
         }

@@ -83,3 +83,11 @@ fn small_skewed_samples_are_answered() {
         assert_eq!(refusal(Bootstrap::new(&outcomes).run(Mean)), None);
     }
 }
+
+#[test]
+fn a_closure_gets_automatic_blocks() {
+    let waves = Vec::from_iter((0..400).map(|i| f64::from(i / 8 * 37 % 11)));
+    let boot = Bootstrap::new(&waves).auto_blocks().run_fn(|x| Median.estimate(x)).unwrap();
+    // Values repeat eight times over, so single rows would not do.
+    assert!(boot.block_lengths()[0] > 1);
+}

@@ -104,8 +104,7 @@ fn a_true_margin_of_a_mean_is_rarely_rejected() -> Outcome {
         Bootstrap::new(&data).resamples(1999).seed(rng.random()).run(Mean)
     };
     holds_its_level("normal mean", 0.0, 0.065, |rng| mean(normals(20, rng), rng))?;
-    // One side of the default interval misses a long tail too often, as the manual says.
-    holds_its_level("lognormal mean", 0.5f64.exp(), 0.08, |rng| mean(lognormals(50, rng), rng))?;
+    holds_its_level("lognormal mean", 0.5f64.exp(), 0.065, |rng| mean(lognormals(50, rng), rng))?;
     holds_its_level("lognormal difference", 0.0, 0.065, |rng| {
         let ab = TwoSample::new(&lognormals(30, rng), &lognormals(90, rng));
         Bootstrap::new(&ab).resamples(1999).seed(rng.random()).run(Difference(Mean))
@@ -122,11 +121,10 @@ fn a_true_margin_of_a_series_or_a_quantile_is_rarely_rejected() -> Outcome {
         });
         Bootstrap::new(&series).auto_blocks().resamples(1999).seed(rng.random()).run(Mean)
     })?;
-    // The second sample is four times as spread, about the same quantile. One side of a decile
-    // misses too often, as the manual says.
+    // The second sample is four times as spread, about the same quantile.
     for (name, share, at, len) in [("medians", 0.5, 0.0, 30), ("deciles", 0.9, 1.281_551_566, 200)]
     {
-        holds_its_level(name, 0.0, if share == 0.5 { 0.065 } else { 0.075 }, |rng| {
+        holds_its_level(name, 0.0, 0.065, |rng| {
             let wide = Vec::from_iter(normals(len, rng).iter().map(|x| at + 4.0 * (x - at)));
             let ab = TwoSample::new(&normals(3 * len, rng), &wide);
             Bootstrap::new(&ab).resamples(1999).seed(rng.random()).run(Difference(Quantile(share)))

@@ -57,12 +57,10 @@ fn estimates_match_with_and_without_an_offset() {
             Vec::from_iter(rows.map(|v| v[x] + offset))
         };
         let incomes = TwoSample::new(&column(5, 0, 1), &column(5, 0, 0));
-        // A mean near 1e9 is rounded to 1e-7, and the means differ by about 1.
-        let relative = if offset == 0.0 { 1e-10 } else { 1e-6 };
-        assert_close(CohensD.estimate(&incomes), reference("/cohens_d"), relative);
+        assert_close(CohensD.estimate(&incomes), reference("/cohens_d"), 1e-10);
         assert_estimate(KolmogorovSmirnov, &incomes, "/kolmogorov_smirnov");
         let ages = Groups::new((0..7).map(|party| column(3, 2, party)));
-        assert_close(Studentized(FStatistic).estimate(&ages), reference("/welch_f"), relative);
+        assert_close(Studentized(FStatistic).estimate(&ages), reference("/welch_f"), 1e-10);
     }
 }
 

@@ -7,7 +7,6 @@ use super::{evidence::Evidence, range::known_range, series::Persistence};
 use crate::bootstrap::influence::SampleInfluence;
 use crate::error::Error;
 use crate::numeric::{lanes::extremes_of, moments::std_dev};
-use crate::plan::summary::{Scanned, Summary};
 
 /// The jackknife of a median is erratic, so it is trusted only up to this multiple of the
 /// replicates' standard deviation.
@@ -59,11 +58,17 @@ pub(crate) fn choose_default(
         None if output.standard_error.is_some() && is_plain && objections.is_empty() => {
             Rule::Unguarded
         }
-        None if evidence.has_quantile() && !has_blocks => Rule::Unguarded,
+        None if evidence.has_quantile() && !is_comparison(evidence) && !has_blocks => {
+            Rule::Unguarded
+        }
         None => Rule::Guarded(guard(evidence, &series, scale, false)),
     };
     let error_factor = if is_plain || has_blocks { 1.0 } else { shortfall(evidence).sqrt() };
     (objections.first().cloned(), Safeguards { rule, range, error_factor, pole_share, run })
+}
+
+fn is_comparison(evidence: &Evidence) -> bool {
+    evidence.all_measures().count() > 1
 }
 
 /// The jackknife's variance over the bootstrap's: n / (n - 1) for one stratum of n units.
@@ -80,14 +85,7 @@ fn belief_in_tail(evidence: &Evidence, leveraged: Option<f64>) -> f64 {
         let [few, many] = SKEWED_BY_LEVERAGE;
         return ((units - few) / (many - few)).clamp(0.0, 1.0);
     }
-    // However far out a row lies, it is only the last rank. In a standardised difference, it raises
-    // the spread along with the mean. Only that statistic pools spreads by size and stays finite.
-    let reads = |is_kind: fn(Summary) -> bool| evidence.all_measures().any(|m| is_kind(m.summary));
-    let is_of_ranks = reads(|own| matches!(own, Summary::Scanned(Scanned::Spearman, ..)));
-    let is_standardised = reads(|own| matches!(own, Summary::Size))
-        && reads(|own| matches!(own, Summary::Spread(..)))
-        && !evidence.output.may_be_infinite;
-    if is_of_ranks || is_standardised { 0.0 } else { 1.0 }
+    if evidence.output.resists_outliers { 0.0 } else { 1.0 }
 }
 
 fn guard(evidence: &Evidence, series: &[Persistence], scale: Scale, has_few: bool) -> Guard {
@@ -107,12 +105,17 @@ fn guard(evidence: &Evidence, series: &[Persistence], scale: Scale, has_few: boo
     let degrees_of_freedom = degrees_of_freedom.min(leveraged.unwrap_or(f64::INFINITY).max(1.0));
     let series_error = sd * inflation.sqrt();
     if evidence.has_quantile() {
+        // BCa's corrections are erratic for a comparison of quantiles, so it keeps a t interval too.
+        let (standard_error, limits) = match is_comparison(evidence) {
+            true => (sd, extremes_of(&own.values)),
+            false => (0.0, [own.estimate; 2]),
+        };
         return Guard {
-            standard_error: 0.0,
+            standard_error,
             degrees_of_freedom,
             unseen: [0.0; 2],
             series_error,
-            limits: [own.estimate; 2],
+            limits,
             scale,
         };
     }

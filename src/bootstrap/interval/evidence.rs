@@ -2,6 +2,7 @@
 
 use super::named::Replicated;
 use crate::bootstrap::influence::SampleInfluence;
+use crate::bootstrap::path::pseudo_values::Coefficient;
 use crate::design::units::Resampling;
 use crate::numeric::moments::{mean, std_dev};
 use crate::numeric::weighted::ranks::Ascent;
@@ -20,8 +21,8 @@ pub(crate) struct Study<'a> {
     pub observed: &'a [Inexact],
     /// For each sample, the series that the user named for automatic blocks.
     pub series: &'a [Vec<f64>],
-    /// The measures that have no value without some unit.
-    pub resting_on_one: &'a [usize],
+    /// The measures that stand for coefficients of a regression.
+    pub coefficients: &'a [Coefficient],
 }
 
 pub(crate) struct Evidence<'a> {
@@ -39,6 +40,12 @@ pub(crate) struct Evidence<'a> {
 impl Evidence<'_> {
     pub fn all_measures(&self) -> impl Iterator<Item = Measure> + Clone {
         self.measures.iter().flatten().copied()
+    }
+
+    /// The coefficients of a regression that the value reads.
+    pub fn coefficients(&self) -> impl Iterator<Item = &Coefficient> {
+        let numbers = self.output.value.measures();
+        self.study.coefficients.iter().filter(move |own| numbers.contains(&own.measure))
     }
 
     pub fn is_built_in(&self) -> bool {

@@ -35,7 +35,8 @@ fn cohens_d<'e>(recipe: &mut Recipe<'e>, x: usize) -> OutputPlan<'e> {
         let scale = safe_scale(own + other);
         studentize(gap * scale, ((own * scale).powi(2) + (other * scale).powi(2)).sqrt())
     });
-    OutputPlan::new(value)
+    // A far row raises the spread along with the mean.
+    OutputPlan { resists_outliers: true, ..OutputPlan::new(value) }
 }
 
 /// The widest gap between the distribution functions of a [`TwoSample`]. Its tail is the upper one.
