@@ -12,13 +12,14 @@ use crate::kernel::permutation::unit_errors::with_unit_errors;
 use crate::kernel::permutation::{choose::rearranged, rearranged::Rearranged};
 use crate::kernel::weighted::rearranged::WeightedNull;
 use crate::null::model::NullModel;
+use crate::numeric::order::quantile;
 use crate::plan::builder::{Plan, Request};
 use crate::plan::columns::{Columns, Counted, Pool, SharedSource};
 use crate::plan::recipe::{OutputPlan, Recipe};
 use crate::plan::{direct::Recorder, formula::Formula, values::Inexact};
 use crate::random::stream::{Purpose, Stream};
 use crate::rounding::observed::Observed;
-use crate::rounding::tolerance::{require_precision, tie_tolerance};
+use crate::rounding::tolerance::{require_precision, tie_tolerance, typical_values};
 use crate::{alternative::Alternative, error::Error, seal::Seal};
 
 pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
@@ -86,6 +87,37 @@ fn start_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
     }
 }
 
+/// Refuses a function of means whose standard errors are lost in rounding. They come from its
+/// slopes, which need five more digits than its value. `null_values` are those of the statistic.
+fn require_standard_errors(
+    recipe: &Recipe,
+    output: &OutputPlan,
+    observed: &[Inexact],
+    null_values: &[f64],
+) -> Result<(), Error> {
+    let (value, Some(rounding)) = recipe.trace(&output.value, observed) else { return Ok(()) };
+    let effect = (value - output.no_effect).abs();
+    let spread = match &output.standard_error {
+        Some(error) => recipe.trace(error, observed).0,
+        None => {
+            let mut some = typical_values(null_values, None);
+            quantile(&mut some, 0.9) - quantile(&mut some, 0.1)
+        }
+    };
+    let infinite = null_values.iter().filter(|value| value.is_infinite()).count();
+    // A value that is weighed by its standard error already carries the rounding of the slopes.
+    let is_weighed = output.standard_error.is_none() && !output.is_custom;
+    let allowed =
+        if is_weighed { 0.01 * spread.max(effect) } else { (1e-5 * spread).max(1e-7 * effect) };
+    let is_lost = match effect > rounding {
+        _ if spread > rounding && rounding > allowed => true,
+        true => 2 * infinite > null_values.len(),
+        // Rounding alone, over a standard error of 0, would be an infinite t.
+        false => output.is_of_totals && effect > 0.0 && spread == 0.0 && infinite > 0,
+    };
+    if is_lost { Err(Error::PrecisionLost) } else { Ok(()) }
+}
+
 /// A test with the types of its data, null model and statistic hidden.
 struct TestRun<'a> {
     options: &'a Options<'a>,
@@ -105,6 +137,10 @@ impl TestRun<'_> {
     ) -> Result<Vec<TestResult>, Error> {
         let TestRun { options, design, plain, outcomes, rows, .. } = *self;
         let original = recipe;
+        if recipe.outputs.iter().any(|output| output.is_of_totals) {
+            // One bucket has no standard error, and without one a test of buckets is not valid.
+            (0..samples).try_for_each(|s| Error::require_rows(s, source.rows(s), 2))?;
+        }
         let rewritten =
             with_unit_errors(recipe, Pool::new(source, recipe.columns.len(), 0..samples), design);
         let (recipe, source) =
@@ -191,6 +227,9 @@ impl TestRun<'_> {
             options.settings.allow_undefined(*dropped, values.len() + dropped)?;
             if output.is_custom {
                 require_precision(&formulas[number], &measures, values)?;
+            }
+            if output.is_of_totals || output.is_custom && output.standard_error.is_some() {
+                require_standard_errors(recipe, output, &measures, values)?;
             }
             let (there, far) = recipe.trace(&formulas[number], &widest);
             // The rounding of a ratio shrinks with it, so that tiny ratios do not all tie.

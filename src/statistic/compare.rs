@@ -34,6 +34,7 @@ pub trait Sides {
 
     /// Adds to `plan` what `inner` needs on both sides, and returns each side's outputs.
     fn plan_sides<'e>(
+        &self,
         plan: &mut Plan<'e, Self>,
         inner: &'e impl Estimator<[Self::Row]>,
     ) -> SideOutputs<'e>;
@@ -50,11 +51,12 @@ impl<T> Sides for TwoSample<T> {
     }
 
     fn plan_sides<'e>(
+        &self,
         plan: &mut Plan<'e, Self>,
         inner: &'e impl Estimator<[T]>,
     ) -> SideOutputs<'e> {
         plan.has_samples(2, |ab, sample| ab.0[sample].len());
-        let inner = Plan::new(plan.request, |plan| inner.plan(&[], plan));
+        let inner = Plan::new(plan.request, |plan| inner.plan(self.a(), plan));
         SideOutputs(plan.adopt(inner, |ab, sample, rows, work| work(&ab.0[sample][rows])))
     }
 }
@@ -71,6 +73,7 @@ impl<T: Clone + 'static> Sides for [(T, T)] {
     }
 
     fn plan_sides<'e>(
+        &self,
         plan: &mut Plan<'e, Self>,
         inner: &'e impl Estimator<[T]>,
     ) -> SideOutputs<'e> {
@@ -181,7 +184,7 @@ macro_rules! comparisons {
             }
 
             fn plan<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
-                let SideOutputs(sides) = D::plan_sides(plan, &self.0);
+                let SideOutputs(sides) = data.plan_sides(plan, &self.0);
                 for (a, b) in sides[0].iter().zip(&sides[1]) {
                     let is_paired = plan.recipe.samples == 1;
                     plan.recipe.outputs.push(Comparison::$name.output(a, b, plan.request, is_paired));

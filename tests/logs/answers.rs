@@ -1,5 +1,6 @@
 //! Estimates, intervals and tests from buckets are about the users.
 
+use rayon::prelude::*;
 use reshuffle::prelude::*;
 
 use crate::{Outcome, filled, study};
@@ -55,11 +56,26 @@ fn intervals_cover_and_are_as_wide_as_those_of_users() -> Outcome {
     Ok(())
 }
 
-/// At a true 5%, over 35 of 300 is a false alarm about once in 10^6.
+/// How many A/A tests reject at 5%, with 50, 20, 10 and 2 percent of the users in the smaller arm.
+fn rejections(studies: u64) -> [u32; 4] {
+    [50, 20, 10, 2].map(|percent| {
+        let rejects = |study| study::rejects(8_000, percent, 10_000 * percent as u64 + study);
+        (0..studies).into_par_iter().map(|study| u32::from(rejects(study).unwrap())).sum()
+    })
+}
+
+/// At a true 5%, over 24 of 200 is a false alarm once in 40,000 at each split.
 #[test]
-fn a_test_of_unequal_arms_holds_its_level() -> Outcome {
-    let all = (0..300).map(|seed| study::rejects(20_000, 10, seed).map(u32::from));
-    let rejected = all.sum::<Result<u32, _>>()?;
-    assert!(rejected <= 35, "{rejected} of 300");
-    Ok(())
+fn the_default_test_holds_its_level_at_any_split() {
+    let rejected = rejections(200);
+    assert!(rejected.iter().all(|&count| count <= 24), "{rejected:?} of 200");
+}
+
+/// At a true 5%, over 6% of 3,000 is a false alarm once in 150 at each split.
+#[test]
+#[ignore = "takes a minute"]
+fn the_default_test_rejects_at_most_six_percent() {
+    let rejected = rejections(3_000);
+    println!("{rejected:?} of 3,000");
+    assert!(rejected.iter().all(|&count| count <= 180));
 }

@@ -4,6 +4,7 @@
 
 mod answers;
 mod bad_input;
+mod offsets;
 #[cfg(feature = "serde")]
 mod stored;
 mod study;

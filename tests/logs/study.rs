@@ -47,5 +47,5 @@ pub fn rejects(count: usize, percent: usize, seed: u64) -> Result<bool, Error> {
     let ab = bucketed(few, seed)?.versus(bucketed(many, seed)?);
     let test = HypothesisTest::new(&ab, Permutation).resamples(199).seed(seed);
     let rate = of_means(|[clicks, views]| clicks / views);
-    Ok(test.run(Studentized(Difference(rate)))?.p_value() <= 0.05)
+    Ok(test.run(Difference(rate))?.p_value() <= 0.05)
 }
