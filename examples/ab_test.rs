@@ -5,9 +5,6 @@ mod common;
 use common::Sampling;
 use reshuffle::prelude::*;
 
-/// The test and the bootstrap take one row a trial, so memory limits them. Posteriors need no rows.
-const MOST_ROWS: u64 = 10_000_000;
-
 /// Compares the conversion rates of two or more arms. The first is the control.
 #[derive(clap::Parser)]
 struct Args {
@@ -74,16 +71,12 @@ fn frequentist(
     control: Count,
     Sampling { seed, resamples }: Sampling,
 ) -> common::Result {
-    if ![arm, control].iter().all(|count| (1..=MOST_ROWS).contains(&count.trials())) {
-        return Err(format!("this part takes 1 to {MOST_ROWS} trials an arm").into());
-    }
-    let rows = |count: Count| Vec::from_iter((0..count.trials()).map(|i| i < count.successes()));
-    let converted = TwoSample::new(&rows(arm), &rows(control));
+    let converted = arm.versus(control);
 
-    // On 0/1 data this is Fisher's exact test, at any size.
-    let test = HypothesisTest::new(&converted, Permutation).run(Difference(Mean))?;
-    println!("    test                          {test}");
-    let gap = Bootstrap::new(&converted).resamples(resamples).seed(seed).run(Difference(Mean))?;
-    println!("    difference                    {}", gap.interval(0.95)?);
+    // This is Fisher's exact test. Past about 10^10 trials it is simulated.
+    let test = HypothesisTest::new(&converted, Permutation).resamples(resamples).seed(seed);
+    println!("    test                          {}", test.run(Difference(Mean))?);
+    let boot = Bootstrap::new(&converted).resamples(resamples).seed(seed);
+    println!("    difference                    {}", boot.run(Difference(Mean))?.interval(0.95)?);
     Ok(())
 }

@@ -102,9 +102,8 @@ fn report(summary: &Summary, control: &str, Sampling { seed, resamples }: Sampli
         println!("\n{arm} against {control}:");
         let lift = Bootstrap::new(&ab).resamples(resamples).seed(seed).run(Lift(rate))?;
         println!("  lift: {lift}");
-        // The buckets of a larger arm vary less, and only a studentized test allows for that.
         let test = HypothesisTest::new(&ab, Permutation).resamples(resamples).seed(seed);
-        println!("  Welch's t: {}", test.run(Studentized(Difference(rate)))?);
+        println!("  difference: {}", test.run(Difference(rate))?);
     }
     Ok(())
 }
