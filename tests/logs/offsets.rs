@@ -49,7 +49,7 @@ fn an_offset_changes_no_answer() -> Outcome {
 fn unequal_arms_of_a_huge_log_keep_their_standard_error() -> Outcome {
     let arm = |rows: u64, mean: f64| {
         let n = rows as f64;
-        let sum = |bucket: u64| n * mean + n.sqrt() * if bucket % 2 == 0 { 1.0 } else { -1.0 };
+        let sum = |bucket: u64| n * mean + n.sqrt() * [1.0, -1.0][bucket as usize % 2];
         Buckets::from_totals("", (0..4_096).map(|bucket| (bucket, rows, [sum(bucket)])))
     };
     let error = ((1.0 / 2e7 + 1.0 / 1e9) / 4_096f64).sqrt();
