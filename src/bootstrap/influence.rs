@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::data::kinds::Samples;
 use crate::design::units::{Resampling, independent};
 use crate::numeric::lanes::{extremes_of, sum_by, zip};
 

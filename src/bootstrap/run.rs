@@ -7,18 +7,20 @@ use super::interval::evidence::{Evidence, Study};
 use super::jackknife::{Omissions, jackknife_by_kernel, weigh_kept};
 use super::{interval::choose::choose_default, path::plain::Resamples, path::thinning::Thinnings};
 use super::{replicates::Replicates, resampled::Resampled};
+use crate::data::tally::Tally;
 use crate::design::{resampled_rows::RowDrawer, units::Resampling};
 use crate::engine::{job::Job, progress::Monitor, settings::Settings};
 use crate::error::Error;
 use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::sampler::Sampler;
+use crate::kernel::terms::{sums::Sums, table::Weights};
 use crate::kernel::weighted::batches::{Weighing, WeightedRoutine, reading_order};
 use crate::kernel::weighted::resampled::resampled_weights;
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::values::{Inexact, Series};
 use crate::plan::{direct::Recorder, formula::Formula, probes::PoleCounter, recipe::OutputPlan};
 use crate::random::stream::Purpose;
-use crate::rounding::tolerance::{require_precision, tie_tolerance};
+use crate::rounding::{precision::require_precision, tolerance::tie_tolerance};
 
 /// A bootstrap with the types of its data and its estimator hidden.
 pub(super) struct BootstrapRun<'a> {

@@ -9,4 +9,5 @@ mod law;
 mod plain;
 pub(crate) mod result;
 mod run;
+mod setup;
 mod sources;

@@ -1,6 +1,4 @@
-//! One test from start to end: check, plan, draw, summarise, and build the results.
-
-use std::borrow::Borrow;
+//! A test from its checked plan on: find the null distributions, and build the results.
 
 use super::distribution::{Distribution, Extreme, Origin};
 use super::find::{Found, Options, Search};
@@ -19,117 +17,22 @@ use crate::plan::recipe::{OutputPlan, Recipe};
 use crate::plan::{direct::Recorder, formula::Formula, values::Inexact};
 use crate::random::stream::{Purpose, Stream};
 use crate::rounding::observed::Observed;
-use crate::rounding::tolerance::{require_precision, tie_tolerance, typical_values};
+use crate::rounding::precision::{require_precision, require_standard_errors};
+use crate::rounding::tolerance::{tie_tolerance, typical_values};
 use crate::{alternative::Alternative, error::Error, seal::Seal};
 
-pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
-    data: &D,
-    counts: Option<&Counts<D>>,
-    null: &N,
-    keys: &Keys,
-    options: &Options,
-    statistic: &S,
-) -> Result<Vec<TestResult>, Error> {
-    let Some(counts) = counts else { return start_test(data, &[], null, keys, options, statistic) };
-    counts.check()?;
-    let plan = Plan::new(Request::default(), |plan| statistic.test_plan(data, plan));
-    // Standard errors within strata are worked out from rows.
-    let has_errors = plan.recipe.measures.iter().any(|measure| measure.summary.is_error());
-    let needs_rows = plan.calls_user_code()
-        || !plan.recipe.is_built_in()
-        || keys.has_clusters()
-        || has_errors && !keys.is_empty();
-    if !needs_rows && !counts.is_small() {
-        match start_test(data, &counts.samples, null, keys, options, statistic) {
-            Err(Error::NotEnumerable) => {}
-            finished => return finished,
-        }
-    }
-    counts.expanded(data, |rows| {
-        start_test(rows, &[], null, &keys.repeated(&counts.samples), options, statistic)
-    })
-}
-
-/// With `counts`, [`Error::NotEnumerable`] means that the test needs the rows written out.
-fn start_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
-    data: &D,
-    counts: &[&[u64]],
-    null: &N,
-    keys: &Keys,
-    options: &Options,
-    statistic: &S,
-) -> Result<Vec<TestResult>, Error> {
-    options.settings.check("the number of resamples", 1)?;
-    let design = null.rearrangement(data, keys);
-    if !counts.is_empty() && matches!(design, Ok(Rearrangement::Opaque)) {
-        return Err(Error::NotEnumerable);
-    }
-    null.check(data)?;
-    let design = &design?;
-    if design.count() == Some(1) {
-        return Err(Error::NothingToPermute);
-    }
-    let plan = &checked_plan(statistic, data, matches!(design, Rearrangement::Partition(_)))?;
-    let (plain, outcomes, rows) = (
-        &(data, null, plan),
-        design.count().or_else(|| null.outcome_count(data)).filter(|_| counts.is_empty()),
-        data.size_hint(Seal),
-    );
-    let run = TestRun { options, design, plain, outcomes, rows, null: &null.name() };
-    match matches!(design, Rearrangement::Flips(_)).then(|| null.mirrored(data, Seal)).flatten() {
-        Some(flipped) => {
-            let with_flipped = WithFlipped([(plan, data), (plan, flipped.borrow())]);
-            run.results(&plan.recipe, &Counted(with_flipped, &counts.repeat(2)), 2)
-        }
-        None => {
-            run.results(&plan.recipe, &Counted((plan, data), counts), plan.recipe.samples.max(1))
-        }
-    }
-}
-
-/// Refuses a function of means whose standard errors are lost in rounding. They come from its
-/// slopes, which need five more digits than its value. `null_values` are those of the statistic.
-fn require_standard_errors(
-    recipe: &Recipe,
-    output: &OutputPlan,
-    observed: &[Inexact],
-    null_values: &[f64],
-) -> Result<(), Error> {
-    let (value, Some(rounding)) = recipe.trace(&output.value, observed) else { return Ok(()) };
-    let effect = (value - output.no_effect).abs();
-    let spread = match &output.standard_error {
-        Some(error) => recipe.trace(error, observed).0,
-        None => {
-            let mut some = typical_values(null_values, None);
-            quantile(&mut some, 0.9) - quantile(&mut some, 0.1)
-        }
-    };
-    let infinite = null_values.iter().filter(|value| value.is_infinite()).count();
-    // A value that is weighed by its standard error already carries the rounding of the slopes.
-    let is_weighed = output.standard_error.is_none() && !output.is_custom;
-    let allowed =
-        if is_weighed { 0.01 * spread.max(effect) } else { (1e-5 * spread).max(1e-7 * effect) };
-    let is_lost = match effect > rounding {
-        _ if spread > rounding && rounding > allowed => true,
-        true => 2 * infinite > null_values.len(),
-        // Rounding alone, over a standard error of 0, would be an infinite t.
-        false => output.is_of_totals && effect > 0.0 && spread == 0.0 && infinite > 0,
-    };
-    if is_lost { Err(Error::PrecisionLost) } else { Ok(()) }
-}
-
 /// A test with the types of its data, null model and statistic hidden.
-struct TestRun<'a> {
-    options: &'a Options<'a>,
-    design: &'a Rearrangement,
-    plain: &'a dyn Outcomes,
-    outcomes: Option<u64>,
-    rows: usize,
-    null: &'a str,
+pub(super) struct TestRun<'a> {
+    pub options: &'a Options<'a>,
+    pub design: &'a Rearrangement,
+    pub plain: &'a dyn Outcomes,
+    pub outcomes: Option<u64>,
+    pub rows: usize,
+    pub null: &'a str,
 }
 
 impl TestRun<'_> {
-    fn results(
+    pub fn results(
         &self,
         recipe: &Recipe,
         source: &SharedSource,

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::ops::{Div, Sub};
 use std::sync::Arc;
 
+use super::summary::Measure;
 use super::values::{Inexact, Series};
+use crate::estimator::output::Output;
 use crate::numeric::lanes::{zip, zip_into};
 
 pub(crate) const FEW_ROUNDINGS: f64 = 4.0 * f64::EPSILON;
@@ -49,6 +51,15 @@ pub(crate) struct Call<'e> {
 type Calls = Vec<((*const (), Vec<usize>), Vec<f64>)>;
 
 impl<'e> Formula<'e> {
+    /// What the outermost function is applied to.
+    pub fn arguments(&self) -> &[Self] {
+        match self {
+            Formula::Measure(_) => &[],
+            Formula::Minus(sides) => &sides[..],
+            Formula::Apply(call) => &call.arguments,
+        }
+    }
+
     /// A function that is handed whole columns of replicates.
     pub fn on_columns(
         arguments: Vec<Self>,

@@ -42,7 +42,7 @@ impl<'a> Observed<'a> {
             || pools.iter().flat_map(|pool| pool.measures.iter().map(move |own| (pool, *own)));
         for (pool, (number, measure)) in each() {
             if let Summary::Mean(x) | Summary::TrimmedMean(x, _) = measure.summary {
-                measures[number].offset = pool.profile(x).centre;
+                measures[number].offset = majority(&pool.pool, x).unwrap_or(pool.profile(x).centre);
             }
         }
         let mut recorder = Recorder::new(recipe, &measures, 1);
@@ -50,7 +50,7 @@ impl<'a> Observed<'a> {
         let values = recorder.finish();
         for (pool, (number, measure)) in each() {
             measures[number].deviation = values[number].deviations[0];
-            measures[number].error = error(pool, measure, measures[number].value());
+            measures[number].error = error(pool, measure, measures[number]);
         }
         Ok(Observed { pools, measures })
     }
@@ -81,8 +81,27 @@ pub(crate) fn spread_error(spread: Spread, sd: f64, error: f64, rows: f64) -> f6
     if spread == Spread::Variance { error * (2.0 * sd + error) } else { spread.given(error, rows) }
 }
 
+/// Each value of a tally's column, with its count. There are none unless the rows are counted.
+fn counted(pool: &Pool, x: usize) -> Vec<(f64, f64)> {
+    let of_sample = |(sample, rows): &(usize, Range<usize>)| {
+        let counts = pool.source.counts(*sample)?.iter().map(|&count| count as f64);
+        Some(pool.to_vec(x, rows.clone()).into_iter().zip(counts))
+    };
+    pool.samples.iter().filter_map(of_sample).flatten().collect()
+}
+
+/// The value that over half of a tally's rows hold. Measured from it, rare rows keep their digits.
+fn majority(pool: &Pool, x: usize) -> Option<f64> {
+    let rows = counted(pool, x);
+    let value = rows.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0;
+    let lead: f64 =
+        rows.iter().map(|&(own, count)| if own == value { count } else { -count }).sum();
+    (lead > 0.0).then_some(value)
+}
+
 /// How far the data's rounding may have taken a measure from its value on paper.
-fn error(pool: &Profiled, measure: Measure, value: f64) -> f64 {
+fn error(pool: &Profiled, measure: Measure, observed: Inexact) -> f64 {
+    let value = observed.value();
     let (source, rows) = (pool.pool.source as &dyn Source, pool.pool.rows_of(measure.sample));
     let n = source.size(measure.sample);
     let sd_error = |x, sd: f64| 2.0 * pool.profile(x).averaged_rounding(n) + SUMMING * sd;
@@ -91,7 +110,13 @@ fn error(pool: &Profiled, measure: Measure, value: f64) -> f64 {
         Summary::Scanned(..) => 1e-13,
         // A tally's sums are taken in turn, and each of its distinct rows rounds only once.
         Summary::Mean(x) if n > rows.len() as f64 => {
-            pool.profile(x).mean_error(1.0) * (rows.len() as f64).sqrt()
+            let (own, scale) = (counted(&pool.pool, x), pool.profile(x).scale);
+            let distance = |own: f64| (own * scale - observed.offset * scale).abs();
+            // No arrangement gives the sample more than all the pool's distance from the offset.
+            let all: f64 = own.iter().map(|&(own, count)| distance(own) * count / n).sum();
+            let reach = all.min(own.iter().map(|own| distance(own.0)).fold(0.0, f64::max));
+            let summing = 4.0 * f64::EPSILON * reach * (own.len() as f64).sqrt() / scale;
+            pool.profile(x).rounding() + summing
         }
         Summary::Mean(x) => pool.profile(x).mean_error(n),
         Summary::Spread(x, spread) => {

@@ -63,20 +63,3 @@ pub(crate) fn typical_values(values: &[f64], weights: Option<&[f64]>) -> Vec<f64
     some.retain(|value| value.is_finite());
     some
 }
-
-/// Refuses a user's function of means whose own arithmetic cancels so badly that rounding the means
-/// moves it by a visible part of its spread. `values` are its replicates.
-pub(crate) fn require_precision(
-    formula: &Formula,
-    observed: &[Inexact],
-    values: &[f64],
-) -> Result<(), Error> {
-    let (formula, numbers) = formula.on_own_measures();
-    let exact: Vec<_> =
-        numbers.iter().map(|&number| Inexact { error: 0.0, ..observed[number] }).collect();
-    let (traced, mut some) = (formula.propagate(&exact), typical_values(values, None));
-    let spread = quantile(&mut some, 0.75) - quantile(&mut some, 0.25);
-    let is_lost =
-        spread > 0.0 && traced.error > 0.01 * spread && traced.error > 1e-6 * traced.value().abs();
-    if is_lost { Err(Error::PrecisionLost) } else { Ok(()) }
-}

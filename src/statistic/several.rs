@@ -1,5 +1,6 @@
 //! Several statistics on the same resamples: tuples, arrays and vectors of estimators.
 
+use crate::data::kinds::Data;
 use crate::estimator::{output::Output, traits::Estimator};
 use crate::plan::builder::Plan;
 use crate::{alternative::Alternative, error::Error};
