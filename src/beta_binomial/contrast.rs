@@ -4,7 +4,6 @@ use super::numeric::quadrature::{Quadrature, log_concave_knots};
 use super::numeric::root::{Probe, find_root};
 use super::{numeric::beta::Beta, numeric::rate::Rate, posterior::BetaBinomial};
 use crate::numeric::special::normal_quantile;
-use crate::statistic::compare::Difference;
 use crate::{error::Error, interval::Interval};
 
 /// How closely an end's tail probability is matched, as a normal score.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use super::{replicates::Replicates, scheme::Scheme, setup::Setup};
 use crate::data::counts::Counts;
-use crate::data::kinds::{AsData, Data, Records, Samples};
+use crate::data::kinds::{AsData, Records, Samples};
 use crate::data::real::{Real, require_finite};
 use crate::design::keys::Keys;
 use crate::engine::{progress::Progress, settings::Settings};

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use crate::data::kinds::Samples;
 use crate::design::units::{Resampling, independent};
 use crate::numeric::lanes::{extremes_of, sum_by, zip};
 

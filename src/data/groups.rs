@@ -4,8 +4,6 @@ use std::iter::Map;
 use std::ops::{Index, IndexMut};
 use std::{slice, vec};
 
-use crate::estimator::output::Output;
-
 /// Any number of independent samples, of any lengths.
 ///
 /// ```

@@ -4,7 +4,6 @@ use std::ops::Neg;
 use std::time::Duration;
 
 use crate::error::Error;
-use crate::estimator::output::Output;
 use crate::numeric::lanes::any;
 
 /// A row that the built-in statistics can read as a number: a float, an integer, `bool`, or a

@@ -7,8 +7,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::counts::{Counts, repeat_each};
-use super::kinds::{AsData, Data};
-use super::two_sample::TwoSample;
+use super::{kinds::AsData, two_sample::TwoSample};
 
 /// Distinct rows, each with the number of times that it occurs: a histogram or a contingency table.
 ///

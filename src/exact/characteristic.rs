@@ -11,7 +11,6 @@ use std::ops::Range;
 
 use super::tilt::{Coins, Tilt};
 use super::{event::Draw, fft::Roots};
-use crate::numeric::weighted::weights::LANES;
 
 /// Probabilities below exp(-NEGLIGIBLE) may be dropped or wrap around the grid.
 pub(super) const NEGLIGIBLE: f64 = 40.0;

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use super::find::{Mode, Options};
-use super::{result::TestResult, run::run_test};
+use super::{result::TestResult, setup::run_test};
 use crate::data::counts::Counts;
 use crate::data::kinds::{AsData, Data, Records};
 use crate::design::keys::Keys;

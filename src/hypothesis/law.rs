@@ -1,6 +1,5 @@
 //! Null distributions whose tails are computed, not counted.
 
-use crate::data::buckets::sum::Sum;
 use crate::exact::sum_law::SumLaw;
 use crate::numeric::special::{beta_cdf, beta_sf};
 use crate::random::pmf::Pmf;

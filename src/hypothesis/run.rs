@@ -2,24 +2,18 @@
 
 use super::distribution::{Distribution, Extreme, Origin};
 use super::find::{Found, Options, Search};
-use super::{law::Law, plain::Outcomes, result::TestResult, sources::WithFlipped};
-use crate::data::{counts::Counts, kinds::Data};
-use crate::design::{keys::Keys, rearrangement::Rearrangement};
-use crate::estimator::traits::{TestStatistic, checked_plan};
+use super::{law::Law, plain::Outcomes, result::TestResult};
+use crate::design::rearrangement::Rearrangement;
 use crate::kernel::permutation::unit_errors::with_unit_errors;
 use crate::kernel::permutation::{choose::rearranged, rearranged::Rearranged};
 use crate::kernel::weighted::rearranged::WeightedNull;
-use crate::null::model::NullModel;
-use crate::numeric::order::quantile;
-use crate::plan::builder::{Plan, Request};
-use crate::plan::columns::{Columns, Counted, Pool, SharedSource};
+use crate::plan::columns::{Columns, Pool, SharedSource};
 use crate::plan::recipe::{OutputPlan, Recipe};
 use crate::plan::{direct::Recorder, formula::Formula, values::Inexact};
 use crate::random::stream::{Purpose, Stream};
-use crate::rounding::observed::Observed;
 use crate::rounding::precision::{require_precision, require_standard_errors};
-use crate::rounding::tolerance::{tie_tolerance, typical_values};
-use crate::{alternative::Alternative, error::Error, seal::Seal};
+use crate::rounding::{observed::Observed, tolerance::tie_tolerance};
+use crate::{alternative::Alternative, error::Error};
 
 /// A test with the types of its data, null model and statistic hidden.
 pub(super) struct TestRun<'a> {

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use rand::Rng;
 
 use super::model::{NullModel, TakesClusters};
-use crate::data::real::{Real, Signed};
+use crate::data::real::Signed;
 use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
 use crate::random::stream::Stream;
 use crate::{error::Error, seal::Seal};

@@ -1,7 +1,7 @@
 //! Rows, or whole clusters, that trade samples.
 
 use super::model::{NullModel, TakesClusters, TakesStrata};
-use crate::data::kinds::{Grouped, Samples};
+use crate::data::kinds::Grouped;
 use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
 use crate::random::{shuffle::shuffle, stream::Stream};
 use crate::{error::Error, seal::Seal};

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::ops::{Div, Sub};
 use std::sync::Arc;
 
-use super::summary::Measure;
 use super::values::{Inexact, Series};
-use crate::estimator::output::Output;
 use crate::numeric::lanes::{zip, zip_into};
 
 pub(crate) const FEW_ROUNDINGS: f64 = 4.0 * f64::EPSILON;

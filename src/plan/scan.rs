@@ -11,10 +11,6 @@ use crate::numeric::scratch::with_buffer;
 use crate::numeric::weighted::ranks::{Ascent, Classes, RankPairs};
 use crate::numeric::weighted::weights::{LANES, RowWeights, Weight, total_weight};
 use crate::numeric::weighted::{moments::Scaled, order::Sorted, table::Cells};
-use crate::statistic::association::{Auc, CramersV, Spearman};
-use crate::statistic::moments::{Correlation, Mean};
-use crate::statistic::order::{Quantile, TrimmedMean};
-use crate::statistic::samples::two::KolmogorovSmirnov;
 
 /// One measure, with its rows prepared for any weights.
 pub(crate) struct Scan {

@@ -3,10 +3,6 @@
 use crate::numeric::moments::{correlation, mean_from, scaled_variance};
 use crate::numeric::order::{quantile_of, trimmed_mean_from};
 use crate::numeric::tiles::{AnyNumbers, Numbers};
-use crate::statistic::association::{Auc, CramersV, Spearman};
-use crate::statistic::moments::{Correlation, Mean, StdDev, Variance};
-use crate::statistic::order::{Quantile, TrimmedMean};
-use crate::statistic::samples::two::KolmogorovSmirnov;
 
 /// What is worked out from the rows of one sample. The `usize`s number columns.
 #[derive(Debug, Clone, Copy, PartialEq)]

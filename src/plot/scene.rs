@@ -3,7 +3,6 @@
 use plotters::style::RGBColor;
 
 use crate::beta_binomial::posterior::BetaBinomial;
-use crate::kernel::weighted::batches::Fill;
 
 pub const INK: RGBColor = RGBColor(0x1f, 0x29, 0x37);
 pub const GREY: RGBColor = RGBColor(0x5b, 0x65, 0x73);

@@ -5,9 +5,6 @@ use std::convert::Infallible;
 use rand::{SeedableRng, TryRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::bootstrap::path::plain::Resamples;
-use crate::error::Error;
-
 /// The crate's random generator: ChaCha8, seeded.
 ///
 /// It works with everything in [`rand`] and [`rand_distr`]. The drivers hand one to a

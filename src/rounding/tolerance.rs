@@ -1,8 +1,6 @@
 //! How near two values of a statistic must be to count as equal on paper.
 
-use crate::error::Error;
 use crate::numeric::{lanes::any, order::quantile};
-use crate::plan::{formula::Formula, values::Inexact};
 
 /// The share of the spread within which values of a closure tie.
 const CLOSURE_SHARE: f64 = 1e-9;

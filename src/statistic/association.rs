@@ -4,7 +4,6 @@ use std::hash::{BuildHasher, Hash};
 
 use super::{moments::Correlation, numbers::require_numbers};
 use crate::data::real::Real;
-use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, estimate_by_plan};
 use crate::plan::builder::Plan;
 use crate::plan::summary::{Scanned, Summary};

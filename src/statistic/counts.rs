@@ -1,7 +1,6 @@
 //! Statistics of counts.
 
-use crate::data::{count::Count, real::Real};
-use crate::estimator::output::Output;
+use crate::data::count::Count;
 use crate::estimator::traits::{Estimator, TestStatistic};
 use crate::null::rates::{CategoryRates, Whole};
 use crate::plan::{builder::Plan, recipe::ColumnPlan, summary::Summary};

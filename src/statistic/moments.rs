@@ -4,7 +4,7 @@ use super::numbers::{as_numbers, check_numbers, require_numbers, summary_statist
 use super::studentized::{HasStandardError, OfMeans};
 use crate::data::real::Real;
 use crate::error::Error;
-use crate::estimator::{output::Output, traits::Estimator};
+use crate::estimator::traits::Estimator;
 use crate::numeric::{moments::correlation, tiles::numbers};
 use crate::plan::builder::Plan;
 use crate::plan::summary::{Spread, Summary};

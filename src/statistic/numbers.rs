@@ -3,7 +3,6 @@
 use crate::data::real::{Real, require_finite, require_resolved};
 use crate::data::{groups::Groups, two_sample::TwoSample};
 use crate::error::Error;
-use crate::estimator::{output::Output, traits::Estimator};
 use crate::numeric::lanes::map_into;
 use crate::numeric::tiles::{Numbers, numbers};
 use crate::plan::{builder::Plan, recipe::ColumnPlan};

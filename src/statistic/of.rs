@@ -1,7 +1,7 @@
 //! A statistic of one field of a record.
 
 use super::studentized::{HasStandardError, OfMeans};
-use crate::estimator::{output::Output, traits::Estimator};
+use crate::estimator::traits::Estimator;
 use crate::numeric::scratch::with_buffer;
 use crate::plan::{builder::Plan, recipe::OutputPlan};
 use crate::{alternative::Alternative, error::Error};

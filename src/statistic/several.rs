@@ -1,6 +1,5 @@
 //! Several statistics on the same resamples: tuples, arrays and vectors of estimators.
 
-use crate::data::kinds::Data;
 use crate::estimator::{output::Output, traits::Estimator};
 use crate::plan::builder::Plan;
 use crate::{alternative::Alternative, error::Error};

@@ -1,6 +1,5 @@
 //! Estimates in units of their standard error.
 
-use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, estimate_by_plan};
 use crate::plan::builder::{Plan, Request};
 use crate::plan::{columns::Source, recipe::OutputPlan};

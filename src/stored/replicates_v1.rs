@@ -8,7 +8,6 @@ use crate::bootstrap::interval::named::{Pivots, Replicated};
 use crate::bootstrap::interval::{guard::Safeguards, refusal::quantile_too_extreme};
 use crate::bootstrap::{influence::BcaTerms, replicates::Replicates};
 use crate::error::Error;
-use crate::statistic::studentized::Studentized;
 
 /// `C` is the companion. That of a denominator can only be `none`, so nothing nests without end.
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,6 @@
 //! Data on which the default interval is known not to hold its level.
 
 use super::{evidence::Evidence, named::Replicated};
-use crate::data::kinds::Samples;
 use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{extremes_of, sum_by};

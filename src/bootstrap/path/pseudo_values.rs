@@ -5,7 +5,6 @@
 //! leaving its unit out does to the fit, which has neither fault. Their mean is the coefficient,
 //! its variance is that of HC3 or CR3, and every scheme and kernel can resample a mean.
 
-use crate::data::kinds::Samples;
 use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{dot, sum_by, zip};

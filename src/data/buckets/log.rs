@@ -9,8 +9,7 @@ use std::sync::OnceLock;
 
 use super::hash::{Unit, seed_of};
 use super::sum::Sum;
-use crate::data::kinds::{AsData, Data};
-use crate::data::{counts::MOST_ROWS, real::Real, two_sample::TwoSample};
+use crate::data::{counts::MOST_ROWS, kinds::AsData, real::Real, two_sample::TwoSample};
 use crate::error::Error;
 
 /// With this many, a standard error is itself uncertain by about 1%. It is also three hexadecimal

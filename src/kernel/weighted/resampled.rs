@@ -3,7 +3,6 @@
 use fearless_simd::{Simd, prelude::*, u8x64};
 
 use super::batches::Weighing;
-use crate::data::{kinds::Rows, tally::Tally};
 use crate::design::resampled_rows::{DrawerState, RowDrawer};
 use crate::design::units::{Resampling, Units};
 use crate::kernel::bootstrap::counts::{CountScratch, CountedStratum, Piece};

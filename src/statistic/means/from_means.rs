@@ -4,7 +4,7 @@ use std::array;
 
 use crate::data::real::{Real, require_finite, require_resolved};
 use crate::error::Error;
-use crate::estimator::output::{Output, Values};
+use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, plan_opaque};
 use crate::numeric::{moments::mean_from, tiles::numbers};
 use crate::plan::formula::{FEW_ROUNDINGS, Formula, Rounding};

@@ -2,7 +2,7 @@
 
 use crate::data::real::Real;
 use crate::error::Error;
-use crate::estimator::{output::Output, traits::Estimator};
+use crate::estimator::traits::Estimator;
 use crate::numeric::least_squares::Fit;
 use crate::plan::{builder::Plan, summary::Summary};
 use crate::statistic::numbers::require_numbers;

@@ -9,11 +9,9 @@ use std::sync::LazyLock;
 use super::from_means::{FromMeans, from_means};
 use crate::data::buckets::log::Totals;
 use crate::error::Error;
-use crate::estimator::output::{Output, Values};
-use crate::estimator::traits::Estimator;
+use crate::estimator::{output::Output, traits::Estimator};
 use crate::plan::{builder::Plan, formula::Formula, summary::Summary};
-use crate::statistic::moments::{Averaged, Mean};
-use crate::statistic::studentized::HasStandardError;
+use crate::statistic::{moments::Averaged, studentized::HasStandardError};
 
 /// A function of the means of the columns of a [`Buckets`](crate::Buckets), such as a rate.
 ///

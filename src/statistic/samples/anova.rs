@@ -1,7 +1,7 @@
 //! Differences among several means.
 
 use crate::data::{groups::Groups, real::Real};
-use crate::estimator::{output::Output, traits::Estimator};
+use crate::estimator::traits::Estimator;
 use crate::numeric::moments::{mean_from, std_dev_of};
 use crate::numeric::tiles::numbers;
 use crate::plan::formula::{Formula, Rounding};

@@ -1,7 +1,6 @@
 //! Statistics of two samples that are no comparison of one value from each.
 
 use crate::data::{real::Real, two_sample::TwoSample};
-use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, estimate_by_plan};
 use crate::numeric::moments::safe_scale;
 use crate::plan::recipe::{OutputPlan, Recipe, studentize};
