@@ -158,8 +158,26 @@ fn large_paths() -> Result<Vec<(&'static str, u32)>, Error> {
     ])
 }
 
+/// The kernels that draw weights.
+fn weighted_paths() -> Result<Vec<(&'static str, u32)>, Error> {
+    let pairs = Vec::from_iter(uniform(700).into_iter().zip(uniform(701)));
+    let scored = Vec::from_iter(pairs[..90].iter().map(|&(x, y)| (x, y < x)));
+    let tally = |count: u64| Tally::new((1..30).map(|value| (value as f64, count / value)));
+    let table = Tally::new((0..12).map(|cell| ((cell / 4, cell % 4), 500 + 9 * cell)));
+    Ok(vec![
+        ("indexed-weights", boot!(scored, Auc)),
+        ("counted-weights", boot!(pairs, Spearman)),
+        ("tally", boot!(tally(1 << 40), StdDev)),
+        ("moved-units", test!(split(&uniform(700), 300), Permutation, KolmogorovSmirnov)),
+        ("dealt-kinds", test!(tally(1 << 40).versus(tally(1 << 20)), Permutation, CohensD)),
+        ("paired-kinds", test!(table, Independence, CramersV)),
+    ])
+}
+
 pub fn assert_pinned(place: &str) {
-    let paths = [bootstrap_paths, test_paths, large_paths].map(|paths| paths().unwrap()).concat();
+    let paths = [bootstrap_paths, test_paths, large_paths, weighted_paths]
+        .map(|paths| paths().unwrap())
+        .concat();
     let lines = paths.into_iter().map(|(path, digest)| format!("{path} {digest:08x}\n"));
     let listing: String = lines.collect();
     assert!(

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use fearless_simd::{Level, f64x8, prelude::*};
+use fearless_simd::{Level, Simd, f64x8, prelude::*};
 
 /// Set by tests to the instruction set they want, in place of the best one.
 #[cfg(test)]
@@ -51,9 +51,20 @@ pub(crate) fn total([a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
 #[repr(align(64))]
 struct Bits([[f64; 8]; 256]);
 
-/// The bits of a byte as floats. Multiplying by these is cheaper than masking, short of AVX-512.
+/// Adds the values of the lanes whose bit is set. Both ways give the same sums.
 #[inline(always)]
-pub(crate) fn bits_of(byte: u8) -> &'static [f64; 8] {
+pub(crate) fn add_where<S: Simd>(sums: f64x8<S>, bits: u8, values: f64x8<S>) -> f64x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if sums.simd.level().as_avx512().is_some() {
+        let mask = fearless_simd::mask64x8::from_bitmask(sums.simd, bits.into());
+        return mask.select(sums + values, sums);
+    }
+    // Without mask registers, multiplying by 0 or 1 is cheaper than selecting.
+    sums + f64x8::load_array_ref(sums.simd, bits_of(bits)) * values
+}
+
+#[inline(always)]
+fn bits_of(byte: u8) -> &'static [f64; 8] {
     static BITS: Bits = {
         let (mut table, mut place) = ([[0.0; 8]; 256], 0);
         while place < 256 * 8 {

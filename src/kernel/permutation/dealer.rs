@@ -10,7 +10,7 @@ use rand::Rng;
 
 use super::rearranged::Joining;
 use crate::kernel::terms::{sums::Sums, table::Table};
-use crate::numeric::lanes::{bits_of, vectorized};
+use crate::numeric::lanes::{add_where, vectorized};
 use crate::plan::columns::Columns;
 use crate::random::stream::Stream;
 use crate::random::words::{ShortRejection, ShortWords};
@@ -111,7 +111,7 @@ impl Dealer {
                 let mut lanes = [f64x8::splat(simd, 0.0); 4];
                 for (&value, &members) in column.iter().zip(members) {
                     for (sum, byte) in lanes.iter_mut().zip(((members >> (32 * half)) as u32).to_le_bytes()) {
-                        *sum += f64x8::load_array_ref(simd, bits_of(byte)) * value;
+                        *sum = add_where(*sum, byte, f64x8::splat(simd, value));
                     }
                 }
                 for (sum, totals) in lanes.iter().zip(totals) {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 
 use super::sums::Sums;
 use crate::design::units::Units;
 use crate::engine::threads::map_on_threads;
-use crate::numeric::lanes::{bits_of, total, vectorized};
+use crate::numeric::lanes::{add_where, total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::numeric::weighted::weights::Weight;
 use crate::plan::columns::{Columns, PART};
@@ -228,13 +228,12 @@ fn add_products<S: Simd, const BYTES: usize>(
     weights: &[u8; BYTES],
     values: &[f64; 8],
 ) {
-    if BYTES == 1 || !cfg!(debug_assertions) {
-        let weights = match weights.first_chunk::<8>() {
-            Some(counts) => counts.load(simd),
-            None => f64x8::load_array_ref(simd, bits_of(weights[0])),
-        };
-        let products = weights * f64x8::load_array_ref(simd, values);
-        return (f64x8::load_array_ref(simd, sums) + products).store_array(sums);
+    match weights.first_chunk::<8>() {
+        None => return add_where(sums.load(simd), weights[0], values.load(simd)).store_array(sums),
+        Some(counts) if !cfg!(debug_assertions) => {
+            return (sums.load(simd) + counts.load(simd) * values.load(simd)).store_array(sums);
+        }
+        Some(_) => {}
     }
     // The same sums. Without optimisation, calls to vector instructions take twice as long.
     macro_rules! in_lanes {

@@ -16,7 +16,7 @@ fn squared_error(x: &[f64]) -> f64 {
 /// How far the guard of a mean reaches, where an unseen row would move it by `unseen`.
 fn reach(x: &[f64], unseen: f64, level: f64) -> f64 {
     let t = t_score(x.len() as f64 - 1.0, level);
-    t * squared_error(x).sqrt().hypot(unseen) + unseen * t * t / 3.0
+    t * squared_error(x).sqrt().hypot(unseen) + unseen * (t * t).max(4.0 * t.min(1.0)) / 3.0
 }
 
 #[track_caller]
