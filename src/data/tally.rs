@@ -25,7 +25,8 @@ use super::{kinds::AsData, two_sample::TwoSample};
 /// ```
 ///
 /// Closures, your own statistics and null models, parametric models and clusters need the rows one
-/// by one. Up to 10 million are written out for them, and more are an [`Error::TallyTooLarge`].
+/// by one. Up to 10 million are written out for them, and more are an
+/// [`Error::TallyTooLarge`](crate::Error::TallyTooLarge).
 /// [`run_weighted`](crate::Bootstrap::run_weighted) has no such limit. A tally has no order, so it
 /// has no blocks. The [manual](crate::manual::logs) covers binned values and survey weights.
 #[derive(Clone)]
