@@ -106,8 +106,8 @@ pub enum Error {
 
     /// Every resample gave the same value.
     #[error(
-        "every resample gave {}, so resampling cannot tell how uncertain it is; for 0/1 \
-         data use `BetaBinomial`", Brief(*.value)
+        "every resample gave {}, so resampling cannot tell how uncertain it is; use a test, \
+         or for 0/1 data use `BetaBinomial`", Brief(*.value)
     )]
     NoVariation {
         /// That value.

@@ -33,6 +33,7 @@ use crate::{alternative::Alternative, error::Error};
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
     note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
+    note = "`Auc` takes rows `(score, bool)`; `Correlation`, `Spearman` and `CramersV` take pairs; `CohensD` and `KolmogorovSmirnov` take two samples",
     note = "`Buckets` hold only totals, so they take `of_means` and, for one column, `Mean`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]
@@ -137,6 +138,7 @@ impl<D: ?Sized, O: Output, F: Fn(&D) -> O + Sync> Estimator<D> for F {
     note = "for rows that are records, pick a field: `Of(Mean, |row: &MyRow| row.field)`",
     note = "`Difference`, `Ratio` and `Lift` take `TwoSample::new(&a, &b)` or a slice of pairs",
     note = "`Studentized` takes `Mean` and `from_means`, inside `Of`, `Difference`, `Ratio` or `Lift`; else see `WithStandardError`",
+    note = "`Auc` takes rows `(score, bool)`; `Correlation`, `Spearman` and `CramersV` take pairs; `CohensD` and `KolmogorovSmirnov` take two samples",
     note = "`Buckets` hold only totals, so they take `of_means` and, for one column, `Mean`",
     note = "pass a statistic by value, not by `&`; for a closure, call `run_fn` in place of `run`"
 )]

@@ -28,7 +28,8 @@ fn plan_scan<'e, T, X: Real, Y: Real>(
 ///
 /// It is the chance that a positive row scores above a negative one, where equal scores count half.
 /// A resample that misses a rare class tells nothing either way, and has the value 0.5. If the study
-/// fixed the number in each class, [`stratify_by`](crate::Bootstrap::stratify_by) the class.
+/// fixed the number in each class, [`stratify_by`](crate::Bootstrap::stratify_by) the class. An
+/// area of exactly 0 or 1 shows no variation, so its default interval is refused.
 ///
 /// ```
 /// # use reshuffle::prelude::*;

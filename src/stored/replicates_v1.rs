@@ -88,6 +88,10 @@ pub(super) enum RefusalV1 {
         value: f64,
     },
     /// Only in format 2.
+    NoVariation {
+        value: f64,
+    },
+    /// Only in format 2.
     DistanceNearZero {
         estimate: f64,
     },
@@ -107,6 +111,7 @@ macro_rules! convert_refusal {
             $from::ConstantSample { sample } => $to::ConstantSample { sample },
             $from::DriftingSeries { sample } => $to::DriftingSeries { sample },
             $from::DecidedByExtremes { value } => $to::DecidedByExtremes { value },
+            $from::NoVariation { value } => $to::NoVariation { value },
             $from::DistanceNearZero { estimate } => $to::DistanceNearZero { estimate },
             $from::RestsOnOneUnit { sample } => $to::RestsOnOneUnit { sample },
             $($other)*

@@ -109,3 +109,12 @@ fn offsets_leave_slopes_and_their_errors_alone() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn classes_that_lie_apart_get_no_interval() {
+    // A few resamples miss the eight positives, and only those differ.
+    let scored = Vec::from_iter((0..100).map(|score| (score, score >= 92)));
+    let boot = Bootstrap::new(&scored).run(Auc).unwrap();
+    assert!(boot.values().contains(&0.5));
+    assert_eq!(boot.interval(0.95), Err(reshuffle::Error::NoVariation { value: 1.0 }));
+}

@@ -44,7 +44,9 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
         _ if is_of_rates => Scale::Bounded,
         (1, Summary::Spread(_, Spread::Variance)) => Scale::Root,
         (1, Summary::Spread(..)) => Scale::Bounded,
-        (1, Summary::Correlation(..) | Summary::Scanned(Scanned::Spearman, ..)) => Scale::Fisher,
+        (1, Summary::Correlation(..)) => Scale::Fisher,
+        // Ranks vary in steps, so near 1 Fisher's z would magnify their standard error without bound.
+        (1, Summary::Scanned(Scanned::Spearman, ..)) => Scale::Bounded,
         _ => Scale::Linear,
     };
     (range, scale)

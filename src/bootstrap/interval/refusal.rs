@@ -5,7 +5,10 @@ use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{extremes_of, sum_by};
 use crate::numeric::{moments::std_dev, order::quantile};
-use crate::plan::{columns::Columns, summary::Summary};
+use crate::plan::{
+    columns::Columns,
+    summary::{Measure, Scanned, Summary},
+};
 
 const LEAST_UNITS: usize = 5;
 /// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).
@@ -97,6 +100,11 @@ pub(crate) fn unfit_statistic(evidence: &Evidence) -> Option<Error> {
     let Evidence { study, own, .. } = *evidence;
     if let Some(lone) = evidence.coefficients().find(|own| own.rests_on_one) {
         return Some(Error::RestsOnOneUnit { sample: study.recipe.measures[lone.measure].sample });
+    }
+    // Where the classes lie apart, a resample differs only by missing one of them.
+    let is_auc = |m: Measure| matches!(m.summary, Summary::Scanned(Scanned::Auc, ..));
+    if evidence.all_measures().map(is_auc).eq([true]) && [0.0, 1.0].contains(&own.estimate) {
+        return Some(Error::NoVariation { value: own.estimate });
     }
     // A distance is regular only where its bias is small beside it, and it stands clear of 0.
     // With these multiples, about 2% of data sets whose true distance is 0 get an interval.
