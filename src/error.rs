@@ -233,10 +233,10 @@ pub enum Error {
         estimate: f64,
     },
 
-    /// The default interval is refused: a coefficient has no value without one row or cluster.
+    /// The default interval is refused: a coefficient or an AUC has no value without one row or cluster.
     #[error(
-        "this coefficient rests on a single row or cluster of sample {sample}, whose variation \
-         cannot be seen; merge that level of the predictor with another, or collect more"
+        "the estimate rests on a single row or cluster of sample {sample}, the only one of its \
+         level or class, whose variation cannot be seen; merge that level with another, or collect more"
     )]
     RestsOnOneUnit {
         /// Which sample, from 0.

@@ -202,7 +202,7 @@ impl<'a, D: Samples + ?Sized> Bootstrap<'a, D> {
     /// # Errors
     ///
     /// - Unfit data: [`Error::TooFewRows`] (a sample needs 2), [`Error::NonFiniteData`],
-    ///   [`Error::NonFiniteStatistic`].
+    ///   [`Error::NonFiniteStatistic`], [`Error::Collinear`].
     /// - Unfit settings: [`Error::OutOfRange`], [`Error::InvalidBlockLength`],
     ///   [`Error::MissingCluster`], [`Error::SingleCluster`], [`Error::ClusterSpansStrata`],
     ///   [`Error::IncompatibleSchemes`], [`Error::TallyTooLarge`].

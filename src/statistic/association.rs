@@ -29,7 +29,8 @@ fn plan_scan<'e, T, X: Real, Y: Real>(
 /// It is the chance that a positive row scores above a negative one, where equal scores count half.
 /// A resample that misses a rare class tells nothing either way, and has the value 0.5. If the study
 /// fixed the number in each class, [`stratify_by`](crate::Bootstrap::stratify_by) the class. An
-/// area of exactly 0 or 1 shows no variation, so its default interval is refused.
+/// area of exactly 0 or 1, or a class of one row, shows no variation, so the default interval is
+/// refused.
 ///
 /// ```
 /// # use reshuffle::prelude::*;
@@ -132,8 +133,13 @@ impl<A: Hash + Eq, B: Hash + Eq> Estimator<[(A, B)]> for CramersV {
         Error::require_rows(0, pairs.len(), 2)?;
         let both_vary = pairs.iter().any(|pair| pair.0 != pairs[0].0)
             && pairs.iter().any(|pair| pair.1 != pairs[0].1);
-        Error::require(both_vary, "the number of categories in each half", 1.0, "at least 2")
-            .map(drop)
+        Error::require(
+            both_vary,
+            "the number of categories that occur on each side of the pairs",
+            1.0,
+            "at least 2",
+        )
+        .map(drop)
     }
 
     fn alternative(&self) -> Alternative {

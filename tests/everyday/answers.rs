@@ -118,3 +118,14 @@ fn classes_that_lie_apart_get_no_interval() {
     assert!(boot.values().contains(&0.5));
     assert_eq!(boot.interval(0.95), Err(reshuffle::Error::NoVariation { value: 1.0 }));
 }
+
+#[test]
+fn a_class_of_one_gets_no_interval() {
+    let interval = |positives| {
+        let scored =
+            Tally::new((0..20).map(|score| ((score, false), 900)).chain([((15, true), positives)]));
+        Bootstrap::new(&scored).run(Auc).unwrap().interval(0.95)
+    };
+    assert_eq!(interval(1), Err(reshuffle::Error::RestsOnOneUnit { sample: 0 }));
+    assert!(interval(30).is_ok());
+}

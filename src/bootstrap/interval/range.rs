@@ -24,7 +24,8 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
         let applies = (output.denominator.is_none()
             || evidence.all_measures().all(is_non_negative))
             && !any(&evidence.own.values, |&value| value < output.least);
-        let scale = if output.spread.is_some() { Scale::Bounded } else { Scale::Linear };
+        let is_relative = output.spread.is_some() || output.denominator.is_some();
+        let scale = if is_relative { Scale::Bounded } else { Scale::Linear };
         return (if applies { [output.least, f64::INFINITY] } else { ANY }, scale);
     };
     let range = parts.iter().fold([0.0; 2], |[low, high], &(number, sign)| {

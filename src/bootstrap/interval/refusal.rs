@@ -101,6 +101,10 @@ pub(crate) fn unfit_statistic(evidence: &Evidence) -> Option<Error> {
     if let Some(lone) = evidence.coefficients().find(|own| own.rests_on_one) {
         return Some(Error::RestsOnOneUnit { sample: study.recipe.measures[lone.measure].sample });
     }
+    if let Some(lone) = evidence.all_measures().find(|&measure| has_class_of_one(evidence, measure))
+    {
+        return Some(Error::RestsOnOneUnit { sample: lone.sample });
+    }
     // Where the classes lie apart, a resample differs only by missing one of them.
     let is_auc = |m: Measure| matches!(m.summary, Summary::Scanned(Scanned::Auc, ..));
     if evidence.all_measures().map(is_auc).eq([true]) && [0.0, 1.0].contains(&own.estimate) {
@@ -111,4 +115,19 @@ pub(crate) fn unfit_statistic(evidence: &Evidence) -> Option<Error> {
     let is_near = || own.estimate <= 3.0 * own.bias().max(0.0) + 2.5 * std_dev(&own.values);
     (is_distance(evidence) && is_near())
         .then_some(Error::DistanceNearZero { estimate: own.estimate })
+}
+
+/// Whether the measure is an AUC, and one unit holds all the rows of a class.
+fn has_class_of_one(evidence: &Evidence, Measure { sample, summary }: Measure) -> bool {
+    let Summary::Scanned(Scanned::Auc, _, y) = summary else { return false };
+    let (source, units) =
+        (evidence.study.pools[sample].pool.source, &evidence.schemes[sample].units);
+    let classes = source.to_column(y, sample);
+    [0.0, 1.0].into_iter().any(|class| {
+        let mut rows = (0..classes.len()).filter(|&row| classes[row] == class);
+        rows.next().is_some_and(|first| {
+            source.counts(sample).is_none_or(|counts| counts[first] == 1)
+                && rows.all(|row| units.of_row(row) == units.of_row(first))
+        })
+    })
 }

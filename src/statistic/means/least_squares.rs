@@ -9,6 +9,8 @@ use crate::statistic::numbers::require_numbers;
 
 /// The coefficients of a linear regression: the intercept, and then a slope for each predictor.
 ///
+/// `predictors` returns an array, such as `[row.x]` for one, whose length is fixed at compile time.
+///
 /// A bootstrap resamples what leaving out each row, or each cluster, does to the fit. Its standard
 /// errors are then those called HC3 and CR3, which hold with unequal variances, high leverage and
 /// few clusters. The default interval also widens where a few units carry most of the leverage.
