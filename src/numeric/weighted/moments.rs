@@ -22,7 +22,7 @@ impl Scaled {
     }
 
     /// The total weight, and the scaled mean.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn centre<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64x8<S>; 2] {
         let [mut size, mut sum] = [f64x8::splat(simd, 0.0); 2];
         for (weight, &x) in weights.iter().zip(&self.values) {
@@ -32,13 +32,13 @@ impl Scaled {
         [size, sum / size]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn mean<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64; LANES] {
         (self.centre(simd, weights)[1] / self.scale).to_array()
     }
 
     /// The total weight, and the scaled sum of products about the means.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn products<S: Simd>(
         &self,
         other: &Self,
@@ -61,13 +61,13 @@ impl Scaled {
     }
 
     /// The total weight, and the standard deviation.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn std_dev<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [[f64; LANES]; 2] {
         let [size, squares] = self.products(self, simd, weights);
         [size, array::from_fn(|l| (squares[l] / (size[l] - 1.0)).sqrt() / self.scale)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn correlation<S: Simd>(
         &self,
         other: &Self,

@@ -50,7 +50,7 @@ impl Ascent {
 
     /// The widest gap between the distribution functions of two samples. The rows of the second
     /// are the marked ones, and follow those of the first.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn widest_gap<S: Simd, W: Weight>(&self, simd: S, samples: [&[W]; 2]) -> [f64; LANES] {
         let sizes = [total_weight(simd, samples[0]), total_weight(simd, samples[1])];
         // In units of 1 / (m n) the gap is a whole number, so that equal gaps stay equal.
@@ -91,7 +91,7 @@ impl Classes {
 
     /// The chance that a marked row lies above an unmarked one, where a tie counts half. It is one
     /// half if either kind is missing.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn auc<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64; LANES] {
         let zero = f64x8::splat(simd, 0.0);
         let (mut unmarked, mut wins) = (zero, zero);
@@ -139,7 +139,7 @@ impl RankPairs {
     }
 
     /// Spearman's correlation. `x_ranks` is empty space to work in.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn correlation<S: Simd>(
         &self,
         simd: S,

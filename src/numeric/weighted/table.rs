@@ -45,7 +45,7 @@ impl Cells {
 
     /// Cramér's V among the categories that occur, or 0 if a column has only one. `space` is empty
     /// space to work in.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn cramers_v<S: Simd>(
         &self,
         simd: S,
