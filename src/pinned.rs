@@ -74,6 +74,7 @@ fn bootstrap_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         ),
         ("small-strata", boot!(keyed(300, 70) => stratify_by(|row| row.0), mean)),
         ("blocks", boot!(uniform(500) => blocks(7), Mean)),
+        ("scattered-blocks", boot!(uniform(5_000) => blocks(7), Mean)),
         ("block-walk", boot!(uniform(500) => auto_blocks(), Median)),
         ("plain", boot!(keyed(1_500, 1), first)),
         ("plain-clusters", boot!(keyed(300, 70) => cluster_by(|row| row.0), first)),
@@ -97,16 +98,30 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         HypothesisTest::new(&[(); 6].map(|()| rng.random::<f64>() - 0.3), SignFlip).run(Mean)
     })?;
     Ok(vec![
-        ("dealt", test!(split(&uniform(50), 20), Permutation, Studentized(gap))),
-        ("dealt-walk", test!(split(&uniform(50), 20), Permutation, Difference(Median))),
+        ("dealt", test!(Groups::new(uniform(50).chunks(20)), Permutation, Studentized(FStatistic))),
+        ("dealt-walk", test!(split(&uniform(14), 6), Permutation, Difference(TrimmedMean(0.2)))),
+        ("short-masks", test!(split(&uniform(50), 24), Permutation, gap)),
+        (
+            "permuted-quantiles",
+            test!(split(&uniform(9_000), 3_000), Permutation, Difference(Median)),
+        ),
         ("fair-masks", test!(split(&uniform(3_001), 1_500), Permutation, gap)),
-        ("weighted-masks", test!(split(&uniform(9_000), 3_000), Permutation, Difference(Median))),
+        (
+            "weighted-masks",
+            test!(split(&uniform(9_000), 3_000), Permutation, Difference(TrimmedMean(0.2))),
+        ),
         (
             "tied-masks",
             test!(split(&mapped(9_000, |x| (x * 9.0).round()), 3_000), Permutation, gap),
         ),
-        ("gaps", test!(split(&uniform(20_000), 500), Permutation, gap)),
-        ("sparse", test!(split(&uniform(2_000), 30), Permutation, gap)),
+        ("scattered", test!(split(&uniform(70_000), 500), Permutation, gap)),
+        ("swapped", test!(split(&uniform(2_000), 30), Permutation, gap)),
+        ("marked", test!(split(&uniform(2_000), 30), Permutation, Studentized(gap))),
+        ("labels", test!(Groups::new(uniform(1_000).chunks(90)), Permutation, FStatistic)),
+        (
+            "listed-strata",
+            test!(split(&keyed(90, 21), 40), Permutation => stratify_by(|row| row.0), keyed_gap),
+        ),
         ("groups", test!(Groups::new(uniform(1_000).chunks(300)), Permutation, FStatistic)),
         (
             "permuted-strata",
@@ -130,6 +145,7 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
             "plain-restricted",
             test!(split(&keyed(50, 5), 20), Permutation => stratify_by(|row| row.0), first),
         ),
+        ("mirrored-swaps", test!(pairs(70), PairSwap, gap)),
         ("plain-signs", test!(uniform(70), SignFlip, |x: &[f64]| x[0] + x[69])),
         ("plain-pairing", test!(pairs(70), Independence, |pairs: &[(f64, f64)]| pairs[0].1)),
         (

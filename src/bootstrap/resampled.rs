@@ -16,9 +16,10 @@ impl Resampled {
     /// The replicates' distances from the estimate in their standard errors. A replicate that has
     /// no such distance becomes undefined.
     pub fn pivots(&mut self, errors: Resampled, expand: bool) -> Pivots {
-        let values = zip([&self.values, &errors.values], |[value, error]| {
-            let change = value - self.estimate;
-            let change = if error == 0.0 && change.abs() <= self.tolerance { 0.0 } else { change };
+        let Resampled { estimate, tolerance, .. } = *self;
+        let values = zip([&self.values, &errors.values], move |[value, error]| {
+            let change = value - estimate;
+            let change = if error == 0.0 && change.abs() <= tolerance { 0.0 } else { change };
             if error.is_finite() && value.is_finite() {
                 studentize(change, error)
             } else {

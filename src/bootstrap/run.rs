@@ -132,11 +132,10 @@ impl BootstrapRun<'_> {
 
         let blank = |(formula, place): &(Formula, Option<usize>)| {
             let own = place.map(|place| &resampled[place]);
-            let estimate =
-                own.map_or_else(|| formula.propagate(&observed).value(), |own| own.estimate);
+            let estimate = own.map_or_else(|| formula.at(&observed).value(), |own| own.estimate);
             let centre = match &path {
                 // The kernels' deviations are taken apart from the offset, which would swamp them.
-                Path::Sums(resampler) => formula.propagate(&resampler.whole).deviation,
+                Path::Sums(resampler) => formula.at(&resampler.whole).deviation,
                 Path::Tally(..) => 0.0,
                 _ => estimate,
             };
@@ -197,8 +196,7 @@ impl BootstrapRun<'_> {
                         thinnings.fill(rng, own.start + batch.start..own.start + batch.end, weights)
                     };
                     let measures = weighing.record(own.len(), fill, &mut || ticker.tick())?;
-                    let each = Formula::evaluate_all(formulas, &measures, own.len())
-                        .zip(chunk.chunks_mut(own.len()));
+                    let each = Formula::evaluate_all(formulas, &measures, own.len()).zip(chunk);
                     each.for_each(|(series, out)| {
                         out.copy_from_slice(&series.deviations[..out.len()])
                     });

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::units::{Resampling, runs_of};
-use crate::random::picks::{Picks, Radix};
-use crate::random::stream::Stream;
+use crate::random::{picks::Picks, stream::Stream, words::Radix};
 
 pub(crate) struct RowDrawer<'a> {
     pub scheme: &'a Resampling,

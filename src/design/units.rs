@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::numeric::lanes::any;
+
 /// Rows grouped into units (rows or clusters), and units into strata.
 #[derive(Debug, Clone)]
 pub struct Units {
@@ -33,6 +35,13 @@ impl Units {
         let mut sizes = vec![0.0; self.count()];
         (0..self.rows).for_each(|row| sizes[self.of_row(row)] += 1.0);
         sizes
+    }
+
+    /// Whether the number of rows in a sample depends on which units it holds.
+    pub(crate) fn differ_in_size(&self) -> bool {
+        let size = self.rows / self.count().max(1);
+        self.is_clustered
+            && (size * self.count() < self.rows || any(&self.sizes(), |&own| own != size as f64))
     }
 
     pub(crate) fn rows_by_stratum(&self) -> Vec<Vec<usize>> {

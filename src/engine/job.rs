@@ -10,9 +10,10 @@ use super::{settings::Settings, threads::for_each_chunk};
 use crate::error::Error;
 use crate::random::stream::{Purpose, Stream};
 
-/// Fills one chunk: the given replicates of output 0, then those of output 1, and so on.
-pub(crate) type Work<'a> =
-    dyn Fn(&mut Stream, Range<usize>, &mut [f64], &mut Ticker) -> Result<(), Error> + Sync + 'a;
+/// Fills one chunk: the given replicates of each output.
+pub(crate) type Work<'a> = dyn Fn(&mut Stream, Range<usize>, &mut [&mut [f64]], &mut Ticker) -> Result<(), Error>
+    + Sync
+    + 'a;
 
 /// `count` replicates of `width` outputs each.
 pub(crate) struct Job<'a> {
@@ -54,24 +55,23 @@ impl<'a> Job<'a> {
             return Ok(Vec::new());
         }
         let size = self.chunk_size();
-        let run_chunk = |chunk: usize, out: &mut [f64]| {
-            let (len, mut ticker) = (out.len() / self.width, Ticker::new(self.monitor));
+        require_room(self.count, self.width)?;
+        let mut outputs = Vec::from_iter((0..self.width).map(|_| vec![0.0; self.count]));
+        let mut chunks =
+            Vec::from_iter((0..self.count.div_ceil(size)).map(|_| Vec::with_capacity(self.width)));
+        for output in &mut outputs {
+            chunks
+                .iter_mut()
+                .zip(output.chunks_mut(size))
+                .for_each(|(parts, part)| parts.push(part));
+        }
+        let run_chunk = |chunk: usize, parts: &mut [&mut [f64]]| {
+            let (len, mut ticker) = (parts[0].len(), Ticker::new(self.monitor));
             let mut rng = Stream::for_chunk(self.seed, self.purpose, chunk);
-            work(&mut rng, chunk * size..chunk * size + len, out, &mut ticker)?;
+            work(&mut rng, chunk * size..chunk * size + len, parts, &mut ticker)?;
             ticker.settle(len)
         };
-        require_room(self.count, self.width)?;
-        let mut values = vec![0.0; self.count * self.width];
-        for_each_chunk(&mut values, size * self.width, self.cost * self.count as f64, &run_chunk)?;
-        if self.width == 1 {
-            return Ok(vec![values]);
-        }
-        let mut outputs: Vec<_> = (0..self.width).map(|_| Vec::with_capacity(self.count)).collect();
-        for chunk in values.chunks(size * self.width) {
-            for (output, part) in outputs.iter_mut().zip(chunk.chunks(chunk.len() / self.width)) {
-                output.extend_from_slice(part);
-            }
-        }
+        for_each_chunk(&mut chunks, self.cost * self.count as f64, &run_chunk)?;
         Ok(outputs)
     }
 }

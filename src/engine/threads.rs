@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 
-type ChunkFn<'a> = dyn Fn(usize, &mut [f64]) -> Result<(), Error> + Sync + 'a;
+type ChunkFn<'a> = dyn Fn(usize, &mut [&mut [f64]]) -> Result<(), Error> + Sync + 'a;
 
 /// Waking threads costs tens of microseconds, so shorter work stays on the caller's.
 #[cfg(feature = "parallel")]
@@ -11,16 +11,15 @@ const WORTH_THREADS_NS: f64 = 5e5;
 /// Calls `work` on each numbered chunk, and returns the error of the first that fails.
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
 pub(crate) fn for_each_chunk(
-    values: &mut [f64],
-    size: usize,
+    parts: &mut [Vec<&mut [f64]>],
     guess_ns: f64,
     work: &ChunkFn,
 ) -> Result<(), Error> {
-    let chunks = values.len().div_ceil(size);
+    let chunks = parts.len();
     #[cfg(feature = "parallel")]
     let start = super::clock::Clock::start();
     for chunk in 0..chunks {
-        let rest = &mut values[chunk * size..];
+        let rest = &mut parts[chunk..];
         #[cfg(feature = "parallel")]
         {
             use std::sync::{Mutex, PoisonError};
@@ -34,7 +33,7 @@ pub(crate) fn for_each_chunk(
             };
             if left_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
                 // Chunks are handed out in order, so that no thread is left with a long tail.
-                let queue = Mutex::new((chunk..).zip(rest.chunks_mut(size)));
+                let queue = Mutex::new((chunk..).zip(rest));
                 let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
                 let drain = || {
                     loop {
@@ -53,8 +52,7 @@ pub(crate) fn for_each_chunk(
                 return failure.map_or(Ok(()), |(_, e)| Err(e));
             }
         }
-        let len = size.min(rest.len());
-        work(chunk, &mut rest[..len])?;
+        work(chunk, &mut rest[0])?;
     }
     Ok(())
 }

@@ -52,7 +52,9 @@ impl<D: Data + ?Sized, N: NullModel<D>> Outcomes for (&D, &N, &Plan<'_, D>) {
         ticker: &mut Ticker,
     ) -> Drawn {
         let (data, null, plan) = *self;
-        recorder.record_each(plan, data, len, ticker, |_, out| null.simulate(data, rng, out))
+        recorder.record_each(plan, data, len, ticker, |_, out| {
+            null.simulate_again(data, rng, out, Seal)
+        })
     }
 
     fn enumerate(&self, visit: &mut VisitOutcome) -> Result<(), Error> {

@@ -202,7 +202,7 @@ impl TestRun<'_> {
             let measures = recorder.finish();
             suspects.retain_mut(|(formula, seen)| {
                 let mut pair = [0.0; 2];
-                Formula::write_all(std::slice::from_ref(formula), &measures, &mut pair);
+                Formula::write_all(std::slice::from_ref(formula), &measures, &mut [&mut pair]);
                 seen.push(pair[0]);
                 let differs =
                     (pair[0] - pair[1]).abs() > 1e-9 * pair[0].abs().max(1e-3 * seen[0].abs());

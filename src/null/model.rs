@@ -78,6 +78,12 @@ pub trait NullModel<D: ?Sized + ToOwned>: Sync {
         }
     }
 
+    /// As `simulate`, where `out` is known to hold the observed data or an earlier simulation.
+    #[doc(hidden)]
+    fn simulate_again(&self, observed: &D, rng: &mut Stream, out: &mut D::Owned, _: Seal) {
+        self.simulate(observed, rng, out);
+    }
+
     #[doc(hidden)]
     fn rearrangement(&self, _observed: &D, _: &Keys) -> Result<Rearrangement, Error> {
         Ok(Rearrangement::Opaque)

@@ -20,15 +20,15 @@ pub struct Permutation;
 
 impl<D: Grouped> NullModel<D> for Permutation {
     fn simulate(&self, observed: &D, rng: &mut Stream, out: &mut D) {
-        if out.groups().len() != observed.groups().len() {
-            out.clone_from(observed);
-        }
+        out.clone_from(observed);
+        self.simulate_again(observed, rng, out, Seal);
+    }
+
+    fn simulate_again(&self, observed: &D, rng: &mut Stream, out: &mut D, _: Seal) {
         let [pool, others @ ..] = out.groups_mut() else { return };
-        pool.clear();
-        observed.groups().iter().for_each(|group| pool.extend_from_slice(group));
+        others.iter_mut().for_each(|group| pool.append(group));
         shuffle(rng, pool);
         for (group, original) in others.iter_mut().zip(&observed.groups()[1..]) {
-            group.clear();
             group.extend(pool.drain(pool.len() - original.len()..));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use fearless_simd::{Level, Simd, f64x8, prelude::*};
+use fearless_simd::{Level, Simd, f64x8, mask64x8, prelude::*, u64x8};
 
 /// Set by tests to the instruction set they want, in place of the best one.
 #[cfg(test)]
@@ -56,11 +56,52 @@ struct Bits([[f64; 8]; 256]);
 pub(crate) fn add_where<S: Simd>(sums: f64x8<S>, bits: u8, values: f64x8<S>) -> f64x8<S> {
     #[cfg(target_arch = "x86_64")]
     if sums.simd.level().as_avx512().is_some() {
-        let mask = fearless_simd::mask64x8::from_bitmask(sums.simd, bits.into());
+        let mask = mask64x8::from_bitmask(sums.simd, bits.into());
         return mask.select(sums + values, sums);
     }
     // Without mask registers, multiplying by 0 or 1 is cheaper than selecting.
-    sums + f64x8::load_array_ref(sums.simd, bits_of(bits)) * values
+    // Such a product is exact, so fusing it with the sum changes no bit.
+    f64x8::load_array_ref(sums.simd, bits_of(bits)).mul_add(values, sums)
+}
+
+/// From here up, floats are one apart.
+const TWO_TO_52: f64 = (1u64 << 52) as f64;
+
+/// Each byte plus 2^52, which takes no conversion: the byte just becomes the float's last bits.
+#[inline(always)]
+fn raised<S: Simd>(simd: S, bytes: &[u8; 8]) -> f64x8<S> {
+    let [a, b, c, d, e, f, g, h] = *bytes;
+    let wide = [a as u64, b as u64, c as u64, d as u64, e as u64, f as u64, g as u64, h as u64];
+    (u64x8::load_array(simd, wide) | TWO_TO_52.to_bits()).bitcast()
+}
+
+#[inline(always)]
+pub(crate) fn from_bytes<S: Simd>(simd: S, bytes: &[u8; 8]) -> f64x8<S> {
+    raised(simd, bytes) - TWO_TO_52
+}
+
+/// Each value times its byte. Both ways round the same exact product once.
+#[inline(always)]
+pub(crate) fn times_bytes<S: Simd>(values: f64x8<S>, bytes: &[u8; 8]) -> f64x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if values.simd.level().as_avx2().is_some() {
+        return raised(values.simd, bytes).mul_add(values, values * -TWO_TO_52);
+    }
+    from_bytes(values.simd, bytes) * values
+}
+
+/// A bit for each of 64 values, set where `test` holds.
+#[inline(always)]
+pub(crate) fn bits_where<S: Simd>(
+    simd: S,
+    values: &[f64; 64],
+    test: impl Fn(f64x8<S>) -> mask64x8<S>,
+) -> u64 {
+    let mut bits = 0;
+    for (part, eight) in values.as_chunks().0.iter().enumerate() {
+        bits |= test(f64x8::load_array_ref(simd, eight)).to_bitmask() << (8 * part);
+    }
+    bits
 }
 
 #[inline(always)]
@@ -136,11 +177,12 @@ pub(crate) fn zip_into<const K: usize>(
     #[inline(always)]
     fn fill<const K: usize>(columns: [&[f64]; K], out: &mut [f64], f: impl Fn([f64; K]) -> f64) {
         let columns: [&[f64]; K] = array::from_fn(|k| &columns[k][..out.len()]);
-        for (i, out) in out.iter_mut().enumerate() {
-            *out = f(array::from_fn(|k| columns[k][i]));
+        for i in 0..out.len() {
+            out[i] = f(array::from_fn(|k| columns[k][i]));
         }
     }
-    vectorized!(_ => fill(columns, out, &f));
+    // `f` is moved in, so that what it holds by value stays in registers.
+    vectorized!(_ => fill(columns, out, f));
 }
 
 /// As [`zip_into`], into a new vector as long as the first column.

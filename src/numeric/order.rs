@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::prelude::*;
 
-use super::lanes::{any, vectorized};
+use super::lanes::{any, bits_where, vectorized};
 use super::moments::mean_from;
 use super::tiles::{AnyNumbers, numbers, probes};
 
@@ -56,16 +56,23 @@ fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>
     };
     let (low, high) = (bound(first, -1.0), bound(last, 1.0));
 
-    let (mut below, mut near, mut tile) = (0, Vec::new(), [0.0; 264]);
-    let (whole, rest) = values.as_chunks::<8>();
-    vectorized!(simd => for eights in whole.chunks(32) {
+    let (mut below, mut near, mut tile) = (0, Vec::with_capacity(n / 8), [0.0; 1024 + 8]);
+    let (whole, rest) = values.as_chunks::<64>();
+    vectorized!(simd => for blocks in whole.chunks(16) {
         let mut kept = 0;
-        for eight in eights {
-            let eight = f64x8::load_array_ref(simd, eight);
-            let is_near = eight.simd_ge(low) & eight.simd_le(high);
-            eight.compress(is_near).store_slice(&mut tile[kept..kept + 8]);
-            kept += is_near.to_bitmask().count_ones() as usize;
-            below += eight.simd_lt(low).to_bitmask().count_ones() as usize;
+        for block in blocks {
+            let under = bits_where(simd, block, #[inline(always)] |values| values.simd_lt(low));
+            let mut within = bits_where(simd, block, #[inline(always)] |values| values.simd_le(high)) & !under;
+            let end = kept + within.count_ones() as usize;
+            // Copying eight, needed or not, seldom leaves a branch to mispredict.
+            while kept < end {
+                for place in &mut tile[kept..kept + 8] {
+                    *place = block[within.trailing_zeros() as usize % 64];
+                    within &= within.wrapping_sub(1);
+                }
+                kept += 8;
+            }
+            (kept, below) = (end, below + under.count_ones() as usize);
         }
         near.extend_from_slice(&tile[..kept]);
     });

@@ -38,7 +38,7 @@ impl<'e> Recipe<'e> {
             let effect = |k: usize| match &signs {
                 Some(signs) => {
                     let slope: f64 = signs.iter().filter(|s| s.0 == k).map(|s| s.1).sum();
-                    zip([errors[k]], |[error]| slope * error)
+                    zip([errors[k]], move |[error]| slope * error)
                 }
                 None => effect_of_error(&value, means, k, errors[k]),
             };
@@ -55,7 +55,7 @@ fn effect_of_error(value: &Formula, means: &[&[f64]], k: usize, errors: &[f64]) 
         let mut point: Vec<_> = means.iter().map(|&mean| Series::borrowed(mean)).collect();
         point[k] = Series::borrowed(&moved);
         let mut values = vec![0.0; moved.len()];
-        Formula::write_all(std::slice::from_ref(value), &point, &mut values);
+        Formula::write_all(std::slice::from_ref(value), &point, &mut [&mut values]);
         (moved, values)
     });
     zip([errors, &above, &below, &high, &low], |[error, above, below, high, low]| {

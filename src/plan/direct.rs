@@ -102,7 +102,7 @@ impl<D: ?Sized> Plan<'_, D> {
         let mut recorder = Recorder::new(&self.recipe, &origins, 1);
         let mut value = [f64::NAN];
         if recorder.record(source).is_ok() {
-            Formula::write_all(&[formula], &recorder.finish(), &mut value);
+            Formula::write_all(&[formula], &recorder.finish(), &mut [&mut value]);
         }
         value[0]
     }

@@ -39,14 +39,16 @@ pub(crate) enum Formula<'e> {
 #[derive(Clone)]
 pub(crate) struct Call<'e> {
     function: Function<'e>,
-    arguments: Vec<Formula<'e>>,
+    arguments: Arc<[Formula<'e>]>,
+    /// Those that the arguments read, in order and with repeats.
+    measures: Arc<[usize]>,
     outputs: usize,
     output: usize,
     rounding: Rounding,
 }
 
 /// All outputs of the calls made so far, by function and measures.
-type Calls = Vec<((*const (), Vec<usize>), Vec<f64>)>;
+type Calls = Vec<((*const (), Arc<[usize]>), Vec<f64>)>;
 
 impl<'e> Formula<'e> {
     /// What the outermost function is applied to.
@@ -64,8 +66,7 @@ impl<'e> Formula<'e> {
         rounding: Rounding,
         function: impl Fn(&[&[f64]], &mut [f64]) + Send + Sync + 'e,
     ) -> Self {
-        let function = Arc::new(function);
-        Formula::Apply(Call { function, arguments, outputs: 1, output: 0, rounding })
+        Formula::Apply(Call::new(Arc::new(function), arguments, 1, rounding))
     }
 
     pub fn apply<const K: usize>(
@@ -78,24 +79,14 @@ impl<'e> Formula<'e> {
         })
     }
 
-    /// A formula for each output of `f`, which takes a point and a place for its outputs. The
-    /// number of arguments may be known only at run time.
-    pub fn apply_many(
+    /// A formula for each of a function's `outputs`. It writes them one after another.
+    pub fn many_on_columns(
         arguments: Vec<Self>,
         outputs: usize,
-        rounding: Rounding,
-        f: impl Fn(&[f64], &mut [f64]) + Send + Sync + 'e,
+        function: impl Fn(&[&[f64]], &mut [f64]) + Send + Sync + 'e,
     ) -> Vec<Self> {
-        let function: Function = Arc::new(move |columns: &[&[f64]], out: &mut [f64]| {
-            let len = out.len() / outputs;
-            let (mut point, mut values) = (vec![0.0; columns.len()], vec![0.0; outputs]);
-            for i in 0..len {
-                point.iter_mut().zip(columns).for_each(|(x, column)| *x = column[i]);
-                f(&point, &mut values);
-                (0..outputs).for_each(|output| out[output * len + i] = values[output]);
-            }
-        });
-        let call = Call { function, arguments, outputs, output: 0, rounding };
+        let call =
+            Call::new(Arc::new(function), arguments, outputs, Rounding::relative(FEW_ROUNDINGS));
         (0..outputs).map(|output| Formula::Apply(Call { output, ..call.clone() })).collect()
     }
 
@@ -106,7 +97,8 @@ impl<'e> Formula<'e> {
             Formula::Minus(sides) => sides[0].substitute(replace) - sides[1].substitute(replace),
             Formula::Apply(call) => {
                 let arguments = call.arguments.iter().map(|a| a.substitute(replace)).collect();
-                Formula::Apply(Call { arguments, function: call.function.clone(), ..*call })
+                let own = Call::new(call.function.clone(), arguments, call.outputs, call.rounding);
+                Formula::Apply(Call { output: call.output, ..own })
             }
         }
     }
@@ -116,6 +108,9 @@ impl<'e> Formula<'e> {
         let mut numbers = self.measures();
         numbers.sort_unstable();
         numbers.dedup();
+        if numbers.last().is_none_or(|&last| last + 1 == numbers.len()) {
+            return (self.clone(), numbers);
+        }
         let own = |number| Formula::Measure(numbers.partition_point(|&n| n < number));
         (self.substitute(&own), numbers)
     }
@@ -124,9 +119,7 @@ impl<'e> Formula<'e> {
         match self {
             Formula::Measure(measure) => vec![*measure],
             Formula::Minus(sides) => sides.iter().flat_map(Formula::measures).collect(),
-            Formula::Apply(Call { arguments, .. }) => {
-                arguments.iter().flat_map(Formula::measures).collect()
-            }
+            Formula::Apply(call) => call.measures.to_vec(),
         }
     }
 
@@ -171,59 +164,72 @@ impl<'e> Formula<'e> {
             Formula::Apply(call) if call.outputs == 1 => {
                 Series::new(0.0, call.run(measures, len, calls))
             }
-            Formula::Apply(call) => {
-                let key = (Arc::as_ptr(&call.function).cast(), self.measures());
-                let made = calls.iter().position(|(made, _)| *made == key).unwrap_or_else(|| {
-                    let outputs = call.run(measures, len, calls);
-                    calls.push((key, outputs));
-                    calls.len() - 1
-                });
-                Series::new(0.0, calls[made].1[call.output * len..][..len].to_vec())
-            }
+            Formula::Apply(call) => Series::new(0.0, call.shared(measures, len, calls).to_vec()),
         }
     }
 
-    /// Fills a chunk of replicates with the values of each formula in turn.
-    pub fn write_all(formulas: &[Self], measures: &[Series], chunk: &mut [f64]) {
-        let len = chunk.len() / formulas.len();
-        for (series, out) in
-            Formula::evaluate_all(formulas, measures, len).zip(chunk.chunks_mut(len))
-        {
-            zip_into([&series.deviations], out, |[deviation]| series.offset + deviation);
+    /// Fills each formula's output with its values on the first replicates.
+    pub fn write_all(formulas: &[Self], measures: &[Series], outputs: &mut [&mut [f64]]) {
+        let (len, mut calls) = (outputs[0].len(), Calls::new());
+        for (formula, out) in formulas.iter().zip(outputs) {
+            if let Formula::Apply(call @ Call { outputs: 2.., .. }) = formula {
+                out.copy_from_slice(call.shared(measures, len, &mut calls));
+                continue;
+            }
+            let series = formula.evaluate(measures, len, &mut calls);
+            let offset = series.offset;
+            zip_into([&series.deviations], out, move |[deviation]| offset + deviation);
         }
     }
 
     /// Evaluates one point, and carries the measures' errors through by nudging each argument.
     pub fn propagate(&self, measures: &[Inexact]) -> Inexact {
+        self.nudged(measures, MOST_NUDGES)
+    }
+
+    /// Evaluates one point whose error is of no interest.
+    pub fn at(&self, measures: &[Inexact]) -> Inexact {
+        self.nudged(measures, 0)
+    }
+
+    fn nudged(&self, measures: &[Inexact], most_nudges: usize) -> Inexact {
         match self {
             Formula::Measure(measure) => measures[*measure],
             Formula::Minus(sides) => {
-                let [a, b] = sides.each_ref().map(|side| side.propagate(measures));
+                let [a, b] = sides.each_ref().map(|side| side.nudged(measures, most_nudges));
                 let (offset, deviation) = (a.offset - b.offset, a.deviation - b.deviation);
                 let error = a.error + b.error + FEW_ROUNDINGS * (offset.abs() + deviation.abs());
                 Inexact { offset, deviation, error }
             }
-            Formula::Apply(Call { function, arguments, outputs, output, rounding }) => {
-                let arguments: Vec<_> =
-                    arguments.iter().map(|a| a.propagate(measures).joined()).collect();
-                let mut point: Vec<f64> = arguments.iter().map(|a| a.value()).collect();
-                let at = |point: &[f64]| {
-                    let mut out = vec![0.0; *outputs];
-                    function(&point.chunks(1).collect::<Vec<_>>(), &mut out);
-                    out[*output]
-                };
-                let value = at(&point);
-                let mut error = rounding.relative * value.abs() + rounding.absolute;
-                // Many arguments are nudged in a few bunches, so that the time stays linear.
-                let bunches = arguments.len().min(MOST_NUDGES);
-                for bunch in 0..bunches {
-                    let own = || (bunch..arguments.len()).step_by(bunches);
-                    own().for_each(|k| point[k] += arguments[k].error);
-                    // A nudge may leave the function's domain, which says nothing of rounding.
-                    error +=
-                        Some((at(&point) - value).abs()).filter(|e| e.is_finite()).unwrap_or(0.0);
-                    own().for_each(|k| point[k] = arguments[k].value());
+            Formula::Apply(Call { function, arguments, outputs, output, rounding, .. }) => {
+                // Many arguments are nudged in a few bunches, so that the time stays linear. The
+                // last point is the one asked for.
+                let bunches = arguments.len().min(most_nudges);
+                let mut points = vec![0.0; arguments.len() * (bunches + 1)];
+                for (k, (argument, column)) in
+                    arguments.iter().zip(points.chunks_mut(bunches + 1)).enumerate()
+                {
+                    let own = argument.nudged(measures, most_nudges).joined();
+                    column.fill(own.value());
+                    if let Some(bunch) = k.checked_rem(bunches) {
+                        column[bunch] += own.error;
+                    }
                 }
+                let mut out = vec![0.0; outputs * (bunches + 1)];
+                function(&Vec::from_iter(points.chunks(bunches + 1)), &mut out);
+                let (nudged, value) = (
+                    &out[output * (bunches + 1)..][..bunches],
+                    out[output * (bunches + 1) + bunches],
+                );
+                // A nudge may leave the function's domain, which says nothing of rounding.
+                let changes = nudged
+                    .iter()
+                    .map(|there| (there - value).abs())
+                    .filter(|change| change.is_finite());
+                let error = changes
+                    .fold(rounding.relative * value.abs() + rounding.absolute, |sum, change| {
+                        sum + change
+                    });
                 Inexact { offset: 0.0, deviation: value, error }
             }
         }
@@ -246,7 +252,28 @@ impl Div for Formula<'_> {
     }
 }
 
-impl Call<'_> {
+impl<'e> Call<'e> {
+    fn new(
+        function: Function<'e>,
+        arguments: Vec<Formula<'e>>,
+        outputs: usize,
+        rounding: Rounding,
+    ) -> Self {
+        let measures = arguments.iter().flat_map(Formula::measures).collect();
+        Call { function, arguments: arguments.into(), measures, outputs, output: 0, rounding }
+    }
+
+    /// This call's output, from a run that serves all outputs.
+    fn shared<'c>(&self, measures: &[Series], len: usize, calls: &'c mut Calls) -> &'c [f64] {
+        let key = (Arc::as_ptr(&self.function).cast(), self.measures.clone());
+        let made = calls.iter().position(|(made, _)| *made == key).unwrap_or_else(|| {
+            let outputs = self.run(measures, len, calls);
+            calls.push((key, outputs));
+            calls.len() - 1
+        });
+        &calls[made].1[self.output * len..][..len]
+    }
+
     fn run(&self, measures: &[Series], len: usize, calls: &mut Calls) -> Vec<f64> {
         let columns: Vec<_> =
             self.arguments.iter().map(|a| a.evaluate(measures, len, calls).values()).collect();

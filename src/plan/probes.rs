@@ -35,7 +35,7 @@ impl<'a> PoleCounter<'a> {
             let (ends, from) = (&own.deviations[..len], observed.deviation);
             Series::new(
                 own.offset,
-                [ends, &zip([ends], |[end]| from / 2.0 + end / 2.0), &[from]].concat(),
+                [ends, &zip([ends], move |[end]| from / 2.0 + end / 2.0), &[from]].concat(),
             )
         };
         let points: Vec<_> = measures.iter().zip(self.observed).map(points).collect();
@@ -108,7 +108,7 @@ impl Formula<'_> {
                 Formula::write_all(
                     std::slice::from_ref(&formula),
                     &Vec::from_iter(numbers.iter().map(on_way)),
-                    &mut values,
+                    &mut [&mut values],
                 );
                 for ((peak, centre), value) in peaks.iter_mut().zip(&centres).zip(values) {
                     if (value - start).abs() > peak.1 {

@@ -9,7 +9,7 @@ use super::summary::{Measure, Scanned, Spread, Summary};
 use crate::numeric::lanes::{any, vectorized};
 use crate::numeric::scratch::with_buffer;
 use crate::numeric::weighted::ranks::{Ascent, Classes, RankPairs};
-use crate::numeric::weighted::weights::{LANES, RowWeights, Weight, total_weight};
+use crate::numeric::weighted::weights::{LANES, Line, RowWeights, Weight, total_weight};
 use crate::numeric::weighted::{moments::Scaled, order::Sorted, table::Cells};
 
 /// One measure, with its rows prepared for any weights.
@@ -108,7 +108,7 @@ impl Scan {
         simd: S,
         own: &[W],
         last: &[W],
-        space: &mut Vec<[f64; LANES]>,
+        space: &mut Vec<Line>,
     ) -> [f64; LANES] {
         match self.kind {
             Prepared::Undefined => [f64::NAN; LANES],

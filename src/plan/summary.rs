@@ -1,5 +1,6 @@
 //! The summaries of rows that every statistic is made of, and their values on one data set.
 
+use crate::numeric::lanes::zip;
 use crate::numeric::moments::{correlation, mean_from, scaled_variance};
 use crate::numeric::order::{quantile_of, trimmed_mean_from};
 use crate::numeric::tiles::{AnyNumbers, Numbers};
@@ -59,6 +60,17 @@ impl Spread {
             Spread::StdDev => std_dev,
             Spread::Variance => std_dev * std_dev,
             Spread::ErrorOfMean => std_dev / rows.sqrt(),
+        }
+    }
+
+    pub fn given_each(self, std_devs: Vec<f64>, rows: &[f64]) -> Vec<f64> {
+        // A loop for each kind has no branch in it, and so uses vector instructions.
+        match self {
+            Spread::StdDev => std_devs,
+            Spread::Variance => zip([&std_devs, rows], |[sd, n]| Spread::Variance.given(sd, n)),
+            Spread::ErrorOfMean => {
+                zip([&std_devs, rows], |[sd, n]| Spread::ErrorOfMean.given(sd, n))
+            }
         }
     }
 

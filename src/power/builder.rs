@@ -113,7 +113,7 @@ impl<W: Watcher> Power<W> {
         let monitor = Monitor::new(settings.on_progress.as_deref(), studies, studies);
         let job = Job { purpose: Purpose::Studies, ..Job::new(&settings, &monitor, 1, 2e3) };
         let p_values = job.run(&|rng, _, chunk, ticker| {
-            chunk.iter_mut().try_for_each(|p| {
+            chunk[0].iter_mut().try_for_each(|p| {
                 *p = study(rng)?.p_value();
                 ticker.tick()
             })

@@ -137,7 +137,7 @@ impl Search<'_> {
                 (outcome.studies, outcome.studies.max(4).min(most - outcome.studies));
             let job = Job { count, ..Job::new(self.settings, self.monitor, 1, 2e3) };
             let p_values = job.run(&|_, numbers, chunk, ticker| {
-                numbers.zip(chunk).try_for_each(|(number, p)| {
+                numbers.zip(&mut *chunk[0]).try_for_each(|(number, p)| {
                     *p = match self.simulate(size, first + number) {
                         Ok(test) => test.p_value(),
                         Err(error) if may_be_too_small(&error, size) => f64::INFINITY,

@@ -7,7 +7,7 @@
 use fearless_simd::{Simd, prelude::*, u8x64};
 use rand::Rng;
 
-use super::pmf::{AliasTable, FOR_SAMPLING, Pmf};
+use super::pmf::{AliasTable, Pmf};
 use super::stream::Stream;
 use crate::numeric::lanes::vectorized;
 
@@ -43,14 +43,6 @@ impl ByteLaw {
         }
         let rest = (reach > 0.0).then(|| Pmf { first: 0, masses: weights }.alias_table());
         ByteLaw { levels, rest }
-    }
-
-    /// Two independent Poisson counts, one in each half of the byte. With a mean of at most 1, a
-    /// count would pass 15 with probability under 2e-14.
-    pub fn poisson_pairs(mean: f64) -> Self {
-        let masses = Pmf::poisson(mean, FOR_SAMPLING).masses;
-        let mass = |count: u8| masses.get(usize::from(count)).copied().unwrap_or(0.0);
-        ByteLaw::new(|pair| mass(pair & 15) * mass(pair >> 4))
     }
 
     /// Eight independent bits, each 1 with probability `rate`.
@@ -142,7 +134,7 @@ impl Draws {
     #[inline(always)]
     pub fn take(&mut self, rng: &mut Stream, law: &ByteLaw, count: usize, repeats: usize) -> &[u8] {
         if self.fresh.len() < count {
-            self.fresh = 0..count * repeats.min(Self::MOST / count).max(1);
+            self.fresh = 0..count * repeats.min(Self::MOST / count.max(1)).max(1);
             law.fill(0, rng, &mut self.buffer, 0, self.fresh.end);
         }
         self.fresh.start += count;

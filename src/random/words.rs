@@ -1,146 +1,187 @@
-//! Uniform indices, several from each random word.
+//! Uniform indices, several from each random word, for sixteen words at a time.
 //!
 //! Multiplying a word by a bound gives an index in the high half and leaves the low half for the
 //! next bound. The indices are exactly uniform and independent if the word is rejected whenever
-//! the last low half is under 2^64 modulo the product of the bounds (Lemire's method, batched).
+//! the last low half is under the word's range modulo the product of the bounds (Lemire's method,
+//! batched). Random bytes are the dear part, so a word has no more of them than its bounds need.
 
-use fearless_simd::{Simd, mask64x8, prelude::*, u32x16, u64x8};
+use fearless_simd::{Simd, prelude::*, u8x16, u8x64, u32x16, u64x8};
 use rand::Rng;
 
 use super::stream::Stream;
+use crate::numeric::lanes::vectorized;
 
-/// Which words give unbiased indices, for bounds with a given product.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Rejection {
+/// The words that are split together, called a *group*. Each round gives a row of as many indices.
+pub(crate) const WORDS: usize = 16;
+pub(crate) type Row = [u32; WORDS];
+
+pub(crate) const MOST_ROUNDS: usize = 16;
+
+/// The groups whose bytes are drawn at a time.
+const GROUPS: usize = 4;
+
+/// How words are split into indices.
+#[derive(Debug, Clone)]
+pub(crate) struct Radix {
+    bounds: [u32; MOST_ROUNDS],
+    pub rounds: usize,
+    word_bytes: usize,
     product: u64,
-    pub threshold: u64,
+    /// A word is rejected if its last low half is under this.
+    threshold: u64,
+    /// The top 32 bits of the threshold, rounded up. Most words are cleared by those alone.
+    doubtful: u32,
 }
 
-impl Rejection {
-    /// A product of 2^64 is given as 0.
-    pub fn new(product: u64) -> Self {
-        Rejection { product, threshold: product.wrapping_neg().checked_rem(product).unwrap_or(0) }
+impl Radix {
+    /// For any number of indices below one bound.
+    pub fn new(bound: usize) -> Self {
+        Radix::mixed(std::iter::repeat(bound as u32))
     }
 
-    /// Draws `count` words, at most [`BLOCK`], and keeps the accepted ones at the start of `words`.
-    /// Returns their number. `words` needs room for eight more than `count`.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline)]
-    pub fn draw<S: Simd>(
-        &self,
-        simd: S,
-        rng: &mut Stream,
-        bytes: &mut Bytes,
-        count: usize,
-        words: &mut [u64],
-    ) -> usize {
-        rng.fill_bytes(&mut bytes.as_flattened_mut().as_flattened_mut()[..8 * count]);
-        let mut accepted = 0;
-        for (eight, bytes) in bytes[..count.div_ceil(8)].iter().enumerate() {
-            let mut drawn = [0; 8];
-            for lane in 0..8 {
-                drawn[lane] = u64::from_le_bytes(bytes[lane]);
+    /// For as many of the first `bounds` as it pays to take from one word.
+    fn mixed(wanted: impl Iterator<Item = u32>) -> Self {
+        let (mut bounds, mut products, mut most) = ([1; MOST_ROUNDS], [1u64; MOST_ROUNDS + 1], 0);
+        for (place, bound) in bounds.iter_mut().zip(wanted) {
+            let Some(product) = products[most].checked_mul(bound.into()) else { break };
+            (*place, products[most + 1], most) = (bound, product, most + 1);
+        }
+        let options = (most.saturating_sub(2).max(1)..=most).flat_map(|rounds| {
+            let product = products[rounds];
+            let least = (u64::BITS - (product - 1).leading_zeros()).div_ceil(8).max(1) as usize;
+            (least..=8.min(least + 1)).map(move |word_bytes| {
+                let threshold = threshold(product, word_bytes);
+                let doubtful = (threshold << (64 - 8 * word_bytes)).div_ceil(1 << 32) as u32;
+                Radix { bounds, rounds, word_bytes, product, threshold, doubtful }
+            })
+        });
+        // In random bytes: splitting a word costs about one, and replacing it about 50.
+        let cost = |own: &Radix| {
+            let bytes =
+                own.word_bytes as f64 + 1.0 + 50.0 * f64::from(own.doubtful) / f64::from(u32::MAX);
+            bytes / f64::from(own.product.ilog2() + 1)
+        };
+        options.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a bound fits in a word")
+    }
+
+    /// The words that give an index below each of `bounds` in turn.
+    pub fn sequence(mut bounds: &[u32]) -> Vec<Self> {
+        let next = || {
+            bounds.first()?;
+            let radix = Radix::mixed(bounds.iter().copied());
+            bounds = &bounds[radix.rounds..];
+            Some(radix)
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    pub fn first_bound(&self) -> u32 {
+        self.bounds[0]
+    }
+
+    /// Draws a group of words for every `stride` rows, and fills the first [`Self::rounds`] of those.
+    pub fn fill(&self, rng: &mut Stream, rows: &mut [Row], stride: usize) {
+        // There is room to read past the last word.
+        let (mut bytes, per_group) = ([0; 8 * WORDS * GROUPS + 16], WORDS * self.word_bytes);
+        vectorized!(simd => for rows in rows.chunks_mut(GROUPS * stride) {
+            rng.fill_bytes(&mut bytes[..rows.len().div_ceil(stride) * per_group]);
+            for (group, rows) in rows.chunks_mut(stride).enumerate() {
+                let rows = &mut rows[..self.rounds];
+                let (mut doubts, halves) = self.split(simd, &bytes[group * per_group..], rows);
+                while doubts != 0 {
+                    let lane = doubts.trailing_zeros() as usize % WORDS;
+                    if halves[lane % 2][lane / 2] >> (64 - 8 * self.word_bytes) < self.threshold {
+                        self.replace(rng, lane, rows);
+                    }
+                    doubts &= doubts - 1;
+                }
             }
-            let drawn = u64x8::load_array(simd, drawn);
-            let fair = (drawn * self.product).simd_ge(self.threshold).to_bitmask();
-            let kept = fair & (0xFF >> (8 * eight + 8).saturating_sub(count));
-            drawn
-                .compress(mask64x8::from_bitmask(simd, kept))
-                .store_slice(&mut words[accepted..accepted + 8]);
-            accepted += kept.count_ones() as usize;
-        }
-        accepted
+        });
     }
-}
 
-/// The words that are drawn at a time, and room for their bytes.
-pub(crate) const BLOCK: usize = 128;
-pub(crate) type Bytes = [[[u8; 8]; 8]; BLOCK / 8];
-pub(crate) const NO_BYTES: Bytes = [[[0; 8]; 8]; BLOCK / 8];
-
-/// Sixteen words, each in two halves, which is how vector units multiply.
-#[derive(Clone, Copy)]
-pub(crate) struct Words<S: Simd> {
-    low: [u64x8<S>; 2],
-    high: [u64x8<S>; 2],
-}
-
-impl<S: Simd> Words<S> {
+    /// Returns a bit for each word in doubt, and the last low halves of the even and the odd words.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline)]
-    pub fn new(simd: S, words: &[u64]) -> Self {
-        let low = [u64x8::from_slice(simd, &words[..8]), u64x8::from_slice(simd, &words[8..16])];
-        Words { low, high: [low[0] >> 32, low[1] >> 32] }
+    fn split<S: Simd>(&self, simd: S, bytes: &[u8], rows: &mut [Row]) -> (u64, [[u64; 8]; 2]) {
+        const LOW: u64 = u32::MAX as u64;
+        // Vector units multiply 32 bits at a time, so each word is held in two parts.
+        let mut low = [self.load(simd, bytes), self.load(simd, &bytes[8 * self.word_bytes..])];
+        let mut high = [low[0] >> 32, low[1] >> 32];
+        for (row, &bound) in rows.iter_mut().zip(&self.bounds) {
+            for i in 0..2 {
+                low[i] = (low[i] & LOW) * u64::from(bound);
+                high[i] = (high[i] & LOW) * u64::from(bound) + (low[i] >> 32);
+            }
+            ((high[0] >> 32) | (high[1] & !LOW)).bitcast::<u32x16<S>>().store_array(row);
+        }
+        let tops: u32x16<S> = ((high[0] & LOW) | (high[1] << 32)).bitcast();
+        let halves = [(high[0] << 32) | (low[0] & LOW), (high[1] << 32) | (low[1] & LOW)];
+        (tops.simd_lt(self.doubtful).to_bitmask(), [halves[0].to_array(), halves[1].to_array()])
     }
 
-    /// Takes one index from each word.
+    /// Eight words, each in the top bytes of its lane.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    #[cfg_attr(target_family = "wasm", inline)]
-    pub fn split_off(&mut self, bound: u32) -> u32x16<S> {
-        let (bound, half) = (u64::from(bound), u64::from(u32::MAX));
-        for i in 0..2 {
-            self.low[i] = (self.low[i] & half) * bound;
-            self.high[i] = (self.high[i] & half) * bound + (self.low[i] >> 32);
+    fn load<S: Simd>(&self, simd: S, bytes: &[u8]) -> u64x8<S> {
+        let (step, unused) = (2 * self.word_bytes, 64 - 8 * self.word_bytes as u32);
+        let bytes = &bytes[..3 * step + 16];
+        let pairs: u8x64<S> = u8x16::from_slice(simd, &bytes[..16])
+            .combine(u8x16::from_slice(simd, &bytes[step..step + 16]))
+            .combine(
+                u8x16::from_slice(simd, &bytes[2 * step..2 * step + 16])
+                    .combine(u8x16::from_slice(simd, &bytes[3 * step..])),
+            );
+        let first = 0x0706_0504_0302_0100;
+        let second = first + 0x0101_0101_0101_0101 * self.word_bytes as u64;
+        let order =
+            u64x8::load_array(simd, [first, second, first, second, first, second, first, second]);
+        pairs.swizzle_dyn_within_blocks(order.bitcast::<u8x64<S>>()).bitcast::<u64x8<S>>() << unused
+    }
+
+    /// Replaces the indices of a rejected word.
+    #[inline(never)]
+    fn replace(&self, rng: &mut Stream, lane: usize, rows: &mut [Row]) {
+        let mut word = FairWord::draw(rng, self.product);
+        for (row, &bound) in rows.iter_mut().zip(&self.bounds) {
+            row[lane] = word.split(bound as usize) as u32;
         }
-        (self.high[0] >> 32).narrow(self.high[1] >> 32)
     }
 }
 
-/// As [`Rejection`], for words of 32 bits.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct ShortRejection {
-    product: u32,
-    threshold: u32,
+/// The number of a word's values that must be rejected.
+fn threshold(product: u64, word_bytes: usize) -> u64 {
+    ((u64::MAX >> (64 - 8 * word_bytes)) - (product - 1)) % product
 }
 
-impl ShortRejection {
-    pub fn new(product: u32) -> Self {
-        ShortRejection { product, threshold: product.wrapping_neg() % product }
+/// One word of 64 bits, which gives fair indices for bounds with a given product.
+pub(crate) struct FairWord(u64);
+
+impl FairWord {
+    #[inline]
+    pub fn draw(rng: &mut Stream, product: u64) -> Self {
+        loop {
+            let word = rng.next_u64();
+            let last = word.wrapping_mul(product);
+            // The first test settles most words without a division.
+            if last >= product || last >= threshold(product, 8) {
+                return FairWord(word);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn split(&mut self, bound: usize) -> usize {
+        let wide = u128::from(self.0) * bound as u128;
+        self.0 = wide as u64;
+        (wide >> 64) as usize
     }
 }
 
-/// Sixty-four words of 32 bits, for bounds that fit in a byte. Their halves multiply in lanes a
-/// quarter as wide as those of [`Words`], and the indices need little narrowing.
-pub(crate) struct ShortWords {
-    low: [u16; 64],
-    high: [u16; 64],
-}
-
-impl ShortWords {
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn draw<S: Simd>(simd: S, rng: &mut Stream, rejection: ShortRejection) -> Self {
-        let (ShortRejection { product, threshold }, mut bytes, mut words) =
-            (rejection, [[0; 4]; 64], [0; 64]);
-        rng.fill_bytes(bytes.as_flattened_mut());
-        words.iter_mut().zip(&bytes).for_each(|(word, bytes)| *word = u32::from_le_bytes(*bytes));
-        let mut unfair = 0;
-        for (part, sixteen) in words.as_chunks::<16>().0.iter().enumerate() {
-            unfair |=
-                (u32x16::load_array_ref(simd, sixteen) * product).simd_lt(threshold).to_bitmask()
-                    << (16 * part);
+/// One index, for a bound that changes from call to call.
+#[inline(always)]
+pub(crate) fn uniform_below(rng: &mut Stream, bound: u32) -> u32 {
+    loop {
+        let wide = u64::from(rng.next_u32()) * u64::from(bound);
+        if wide as u32 >= bound || u64::from(wide as u32) >= threshold(bound.into(), 4) {
+            return (wide >> 32) as u32;
         }
-        let mut halves = ShortWords { low: [0; 64], high: [0; 64] };
-        while unfair != 0 {
-            let word = rng.next_u32();
-            words[unfair.trailing_zeros() as usize % 64] = word;
-            unfair &= unfair - u64::from(word.wrapping_mul(product) >= threshold);
-        }
-        for (lane, &word) in words.iter().enumerate() {
-            (halves.low[lane], halves.high[lane]) = (word as u16, (word >> 16) as u16);
-        }
-        halves
-    }
-
-    /// Takes one index from each word.
-    #[inline(always)]
-    pub fn split_off(&mut self, bound: u8) -> [u8; 64] {
-        let (bound, mut indices) = (u16::from(bound), [0; 64]);
-        let upper = |half: u16| ((u32::from(half) * u32::from(bound)) >> 16) as u16;
-        for ((low, high), index) in self.low.iter_mut().zip(&mut self.high).zip(&mut indices) {
-            let middle = high.wrapping_mul(bound).wrapping_add(upper(*low));
-            *index = (upper(*high) + u16::from(middle < upper(*low))) as u8;
-            (*low, *high) = (low.wrapping_mul(bound), middle);
-        }
-        indices
     }
 }

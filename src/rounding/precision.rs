@@ -16,11 +16,13 @@ pub(crate) fn require_precision(
     let (formula, numbers) = formula.on_own_measures();
     let exact: Vec<_> =
         numbers.iter().map(|&number| Inexact { error: 0.0, ..observed[number] }).collect();
-    let (traced, mut some) = (formula.propagate(&exact), typical_values(values, None));
+    let traced = formula.propagate(&exact);
+    if traced.error <= 1e-6 * traced.value().abs() {
+        return Ok(());
+    }
+    let mut some = typical_values(values, None);
     let spread = quantile(&mut some, 0.75) - quantile(&mut some, 0.25);
-    let is_lost =
-        spread > 0.0 && traced.error > 0.01 * spread && traced.error > 1e-6 * traced.value().abs();
-    if is_lost { Err(Error::PrecisionLost) } else { Ok(()) }
+    if spread > 0.0 && traced.error > 0.01 * spread { Err(Error::PrecisionLost) } else { Ok(()) }
 }
 
 /// Refuses a function of means whose standard errors are lost in rounding. They come from its

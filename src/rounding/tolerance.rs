@@ -1,6 +1,7 @@
 //! How near two values of a statistic must be to count as equal on paper.
 
-use crate::numeric::{lanes::any, order::quantile};
+use crate::numeric::lanes::{any, sum_by};
+use crate::numeric::order::quantile;
 
 /// The share of the spread within which values of a closure tie.
 const CLOSURE_SHARE: f64 = 1e-9;
@@ -15,6 +16,14 @@ pub(crate) fn tie_tolerance(
     let mut some = typical_values(values, weights);
     if some.is_empty() {
         return 0.0;
+    }
+    // Most often the values spread so widely that a count settles the matter, without quantiles.
+    if let Some(error) = rounding {
+        let beyond =
+            |&x: &f64| [x < observed - 100.0 * error, x > observed + 100.0 * error].map(f64::from);
+        if sum_by(&some, beyond).iter().all(|&count| count >= 0.01 * some.len() as f64 + 2.0) {
+            return error;
+        }
     }
     let [low, high] = [0.01, 0.99].map(|probability| quantile(&mut some, probability));
     let spread = (high - low).min(f64::MAX);

@@ -124,13 +124,26 @@ fn a_quantile_on_the_edge_of_a_bin_takes_both_values() -> Outcome {
     Ok(())
 }
 
-/// Past 4,096 distinct rows, the jackknife takes random subsets.
 #[test]
 fn many_distinct_rows() -> Outcome {
     for rows in [100_000, SIZES[1]] {
         let boot = Bootstrap::new(&uniform(5_000, rows)).resamples(999).run(Mean)?;
         assert_bootstrap(&boot, 2_499.5, ((25e6 - 1.0) / 12.0 / rows as f64).sqrt());
     }
+    Ok(())
+}
+
+/// Past 16,384 distinct rows, the jackknife takes 200 random subsets. Their skewness has a standard
+/// error of √(6 / 200), which gives the acceleration one of 0.002.
+#[test]
+fn too_many_distinct_rows_to_lower_each() -> Outcome {
+    let boot = Bootstrap::new(&uniform(20_000, SIZES[0])).resamples(199).run(Mean)?;
+    let error = ((4e8 - 1.0) / 12.0 / SIZES[0] as f64).sqrt();
+    assert_normal(boot.values(), 9_999.5, error);
+    assert_within(boot.acceleration(), 0.0, 5.0 * 0.002);
+    // The guard's width rests on the subsets' variance, which is known to a tenth.
+    let [low, high] = ends(boot.interval(0.95)?);
+    assert_within((high - low) / error, 2.0 * 1.96, 5.0 * 0.3);
     Ok(())
 }
 

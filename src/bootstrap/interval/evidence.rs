@@ -105,7 +105,7 @@ impl Study<'_> {
             .map(|(effect, step)| effect / step.1);
         let parts = own.iter().zip(slopes).filter(|(_, slope)| slope.is_finite() && *slope != 0.0);
         parts.fold(vec![0.0; rows], |sum, ((_, own), slope)| {
-            zip([&sum, own], |[sum, own]| sum + slope * own)
+            zip([&sum, own], move |[sum, own]| sum + slope * own)
         })
     }
 
@@ -117,26 +117,26 @@ impl Study<'_> {
         let column = |x| pool.to_vec(x, pool.rows());
         let centred = |values: Vec<f64>, unit: f64| {
             let centre = mean(&values);
-            zip([&values], |[x]| (x - centre) / unit)
+            zip([&values], move |[x]| (x - centre) / unit)
         };
         let scores = |x| centred(column(x), std_dev(&column(x)));
         let between = |x, shares: [f64; 2]| shares.map(|share| quantile(&mut column(x), share));
         let influence = match summary {
-            Summary::Mean(x) => return zip([&column(x)], |[x]| x - value),
+            Summary::Mean(x) => return zip([&column(x)], move |[x]| x - value),
             // These only have to persist in time as the true ones do.
             Summary::Scanned(kind, x, y) => {
                 let [x, y] = [x, y].map(|x| Ascent::new(&column(x), |_| false).centred_ranks());
                 let unit = 1.0 / x.len() as f64;
-                zip([&x, &y], |[x, y]| {
+                zip([&x, &y], move |[x, y]| {
                     x * unit * if kind == Scanned::KolmogorovSmirnov { 1.0 } else { y * unit }
                 })
             }
             Summary::Spread(x, spread) => {
                 let power = if spread == Spread::Variance { 1.0 } else { 0.5 };
-                zip([&scores(x)], |[z]| z * z * power * value)
+                zip([&scores(x)], move |[z]| z * z * power * value)
             }
             Summary::Correlation(x, y) | Summary::CorrelationOfMeans(x, y) => {
-                zip([&scores(x), &scores(y)], |[x, y]| x * y - value * (x * x + y * y) / 2.0)
+                zip([&scores(x), &scores(y)], move |[x, y]| x * y - value * (x * x + y * y) / 2.0)
             }
             Summary::Quantile(x, share) => {
                 // The quantiles nearby show how steeply this one rises with its probability.
@@ -144,11 +144,13 @@ impl Study<'_> {
                 let [low, high] = between(x, [share - reach, share + reach]);
                 let slope =
                     if high > low { (high - low) / (2.0 * reach) } else { std_dev(&column(x)) };
-                zip([&column(x)], |[x]| (f64::from(x > value) - f64::from(x < value)) / 2.0 * slope)
+                zip([&column(x)], move |[x]| {
+                    (f64::from(x > value) - f64::from(x < value)) / 2.0 * slope
+                })
             }
             Summary::TrimmedMean(x, share) => {
                 let [low, high] = between(x, [share, 1.0 - share]);
-                zip([&column(x)], |[x]| x.max(low).min(high) / (1.0 - 2.0 * share))
+                zip([&column(x)], move |[x]| x.max(low).min(high) / (1.0 - 2.0 * share))
             }
             Summary::Size | Summary::Opaque { .. } => vec![0.0; pool.rows().len()],
         };

@@ -5,10 +5,8 @@ use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{extremes_of, sum_by};
 use crate::numeric::{moments::std_dev, order::quantile};
-use crate::plan::{
-    columns::Columns,
-    summary::{Measure, Scanned, Summary},
-};
+use crate::plan::columns::Columns;
+use crate::plan::summary::{Measure, Scanned, Summary};
 
 const LEAST_UNITS: usize = 5;
 /// When k of many units alone move an estimate, the acceleration is about 1 / (6√k).

@@ -52,7 +52,7 @@ pub(crate) fn suggested(evidence: &Evidence) -> [f64; 2] {
         return unseen;
     };
     // An extreme row raises the mean with the spread, which hides it from the ratio's own influence.
-    let mean = denominator.propagate(evidence.study.observed).value();
+    let mean = denominator.at(evidence.study.observed).value();
     let raised = spread.iter().map(|sample| beyond_tail(sample, FARTHEST)[1]).fold(0.0, f64::max)
         / mean
         / 2.0;

@@ -8,7 +8,8 @@ use crate::numeric::weighted::weights::RowWeights;
 use crate::random::{counts::take_some, stream::Stream};
 
 /// Past this many distinct rows, random subsets stand in for them, so that time stays linear.
-const MOST_SINGLY: usize = 4096;
+/// Below it, they would take longer than the exact way.
+const MOST_SINGLY: usize = 16_384;
 const SUBSETS: usize = 200;
 
 /// One row among very many changes too few digits. So up to this share of a count goes, and the

@@ -39,7 +39,7 @@ fn choose<'a>(
     if let Some(length) = *block {
         return Box::new(Blocks::new(terms, sample, units, length));
     }
-    let least_counted = if terms.has_walks() { 128 } else { 224 };
+    let least_counted = if terms.has_walks() { 96 } else { 257 };
     Box::new(Strata::new(terms, sample, scheme, least_counted))
 }
 

@@ -56,13 +56,12 @@ impl<'a> Subtractor<'a> {
             sums.subtract(term, 0..tile.len(), &column[tile.clone()]);
         }
         if table.width() == self.terms.width() {
-            sums.row_mut(self.terms.size_row()).fill(self.units.rows as f64 - 1.0);
+            let Units { rows, .. } = *self.units;
+            sums.row_mut(self.terms.size_row()).fill((rows - rows / self.units.count()) as f64);
         }
-        for (entry, unit) in tile.enumerate().take_while(|_| self.terms.has_walks()) {
-            self.terms.walk(self.sample, &mut sums, entry, |row| {
-                u8::from(self.units.of_row(row) != unit)
-            });
-        }
+        self.terms.walk(self.sample, &mut sums, 0..tile.len(), |entry| {
+            move |row| u8::from(self.units.of_row(row) != tile.start + entry)
+        });
         self.terms.write_measures(self.sample, &sums, measures);
     }
 

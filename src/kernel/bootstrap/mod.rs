@@ -5,6 +5,7 @@ pub(crate) mod choose;
 pub(crate) mod counts;
 mod indices;
 pub(crate) mod leave_out;
+mod light_ties;
 mod quantiles;
 mod sample_kernel;
 mod strata;

@@ -6,13 +6,12 @@
 use std::ops::Range;
 
 use super::counts::{CountScratch, CountedStratum, Piece};
-use super::indices::{IndexCounter, IndexedStrata};
 use super::leave_out::{Share, Subtractor, VisitLeftOut};
-use super::sample_kernel::SampleKernel;
+use super::{indices::IndexCounter, sample_kernel::SampleKernel};
 use crate::design::units::{Resampling, Units, runs_of};
 use crate::engine::threads::map_on_threads;
-use crate::kernel::terms::set::Terms;
 use crate::kernel::terms::table::{Table, UnitTerms, Weights};
+use crate::kernel::terms::{indexed::IndexedStrata, set::Terms};
 use crate::plan::{columns::Columns, values::Series};
 use crate::random::stream::Stream;
 
@@ -49,6 +48,7 @@ impl Section {
             |(number, piece)| (number, CountedStratum::new(source, piece, find_ties, &mut table));
         let large = pieces.into_iter().map(stratum).collect();
         table.pad();
+        table.align();
         Section { table, counters, large }
     }
 
@@ -69,8 +69,8 @@ impl<'a> Strata<'a> {
     ) -> Self {
         // Samples that share their units must spend a stream alike, whatever their values.
         let (units, find_ties) = (&scheme.units, !scheme.is_shared);
-        let totals =
-            units.unit_of.as_ref().map(|_| Table::of_units(&terms, units, units.is_clustered));
+        let count_rows = units.differ_in_size();
+        let totals = units.unit_of.as_ref().map(|_| Table::of_units(&terms, units, count_rows));
         let source = UnitTerms { totals: totals.as_ref(), rows: &terms };
         let (small, large) = units
             .strata
@@ -85,7 +85,10 @@ impl<'a> Strata<'a> {
         } else {
             for (units, size) in runs_of(small) {
                 listed.append(&source, units.clone());
-                indexed.push(IndexedStrata::new(&listed, units, size, size));
+                match scheme.is_shared {
+                    true => indexed.push(IndexedStrata::new(&listed, units, size, size)),
+                    false => indexed.extend(IndexedStrata::in_runs(&listed, units, size, size)),
+                }
             }
             let work_ns = (units.count() * source.width()) as f64;
             map_on_threads(pieces.collect(), work_ns, |piece| {
@@ -110,26 +113,28 @@ impl SampleKernel for Strata<'_> {
     }
 
     fn draw(&self, rng: &mut Stream, len: usize, measures: &mut [Series<'static>]) {
-        let mut sums =
-            self.terms.sums(len, if self.units.is_clustered { 0 } else { self.units.rows });
+        // A column past the terms counts the rows.
+        let mut sums = self
+            .terms
+            .sums(len, if self.listed.width() > self.terms.width() { 0 } else { self.units.rows });
         let (mut scratch, mut counts) = (CountScratch::default(), Weights::default());
-        self.indexed.iter().for_each(|run| run.add_drawn(rng, &mut scratch.picks, &mut sums));
+        self.indexed
+            .iter()
+            .for_each(|run| run.add_drawn(rng, &mut scratch.multinomial.picks, &mut sums));
         for Section { table, counters, large } in &self.sections {
-            counts.reshape(table.len, len);
+            counts.reshape(table.len, len, table.width());
             for batch in counts.batches(0..len) {
                 counters.iter().for_each(|counter| {
-                    counter.draw(rng, &mut scratch.picks, &mut counts, batch.len())
+                    counter.draw(rng, &mut scratch.multinomial.picks, &mut counts, batch.len())
                 });
                 for (_, stratum) in large {
                     stratum.draw(rng, &mut scratch, &mut counts, &mut sums, batch.clone());
                 }
                 table.add_counted(&counts, &mut sums, batch.clone());
-                for (done, replicate) in batch.enumerate().take_while(|_| self.terms.has_walks()) {
+                self.terms.walk(self.sample, &mut sums, batch, |done| {
                     let counts = counts.of(done);
-                    self.terms.walk(self.sample, &mut sums, replicate, |row| {
-                        counts[self.units.of_row(row)]
-                    });
-                }
+                    move |row| counts[self.units.of_row(row)]
+                });
             }
         }
         self.terms.write_measures(self.sample, &sums, measures);
@@ -165,7 +170,7 @@ impl SampleKernel for Strata<'_> {
                     ties.columns
                         .iter_mut()
                         .zip(&tie.terms)
-                        .for_each(|(column, &term)| column.push(term));
+                        .for_each(|(column, &term)| column.extend(&[term]));
                     copies.push(tie.size as f64);
                 }
             }

@@ -1,14 +1,32 @@
 //! Chooses the kernel that simulates a null distribution.
 
+use super::labels::{Labels, MOST_GROUPS};
 use super::rearranged::{Joining, Rearranged};
-use super::{pairing::paired_anew, sparse::Sparse, strata::ShuffledStrata};
-use crate::design::{rearrangement::Rearrangement, units::Units};
+use super::strata::ShuffledStrata;
+use super::{pairing::paired_anew, quantiles::PermutedQuantiles, sparse::Sparse};
+use crate::design::rearrangement::{Partition, Rearrangement};
+use crate::design::units::Units;
 use crate::kernel::sampler::Sampler;
-use crate::kernel::terms::set::Terms;
+use crate::kernel::terms::{set::Terms, sums::Sums};
 use crate::plan::recipe::Recipe;
+use crate::plan::summary::{Measure, Summary};
 use crate::plan::values::{Inexact, Series};
-use crate::random::pmf::Pmf;
+use crate::random::{pmf::Pmf, stream::Stream};
 use crate::rounding::profiled::Profiled;
+
+/// Masks take a pass for each group.
+const MOST_MASKED: usize = 32;
+
+fn takes_labels(recipe: &Recipe, Partition { units, groups, .. }: &Partition) -> bool {
+    let is_sum = |measure: &Measure| {
+        !matches!(measure.summary, Summary::Quantile(..) | Summary::TrimmedMean(..))
+    };
+    (6..=MOST_GROUPS).contains(groups)
+        && units.strata.len() == 1
+        && units.count() > 255.max(4 * groups)
+        && !recipe.columns.is_empty()
+        && recipe.measures.iter().all(is_sum)
+}
 
 /// The plan under a partition or flips, unless it is better left to the plain path. Adds the
 /// kernels' own rounding to the errors of `measures`.
@@ -26,7 +44,10 @@ pub(crate) fn rearranged<'a>(
             .map(|()| terms)
     };
     match design {
-        Rearrangement::Partition(partition) if partition.groups <= 32 => {
+        _ if PermutedQuantiles::new(profiled, design).is_some() => None,
+        Rearrangement::Partition(partition)
+            if partition.groups <= MOST_MASKED || takes_labels(recipe, partition) =>
+        {
             Some(Rearranged::partition(terms()?, partition))
         }
         Rearrangement::Flips(units) => Some(Rearranged::flips(terms()?, units)),
@@ -55,6 +76,9 @@ pub(crate) fn choose_kernel<'a>(
     design: &Rearrangement,
     rearranged: Option<&'a Rearranged>,
 ) -> Option<Sampler<'a>> {
+    if let Some(quantiles) = PermutedQuantiles::new(profiled, design) {
+        return Some(quantiles.sampler(profiled));
+    }
     let null = match *design {
         Rearrangement::Pairing(Units { unit_of: None, .. }) => {
             return paired_anew(recipe, profiled);
@@ -72,22 +96,38 @@ pub(crate) fn choose_kernel<'a>(
         && (1..=units / 9).contains(&shares[0])
         && units < 1 << 31
     {
-        let by_gaps = shares[0] >= 400 && units / 150 <= shares[0];
-        let sparse = Sparse::new(&null.by_unit(&null.taken()), units, shares[0], by_gaps);
-        return Some(Sampler::new(sparse.cost(), move |rng, len, _| {
-            let (mut drawn, mut rest) = null.sums(len);
-            sparse.add_drawn(rng, &mut drawn[0]);
-            null.subtract(&mut rest, &drawn[0], 0..len);
-            Ok(null.measures(&drawn, &rest))
+        let sparse = Sparse::new(&null.by_unit(&null.taken()), units, shares[0]);
+        return Some(summing(null, 0.7 * shares[0] as f64, move |rng, drawn| {
+            sparse.add_drawn(rng, &mut drawn[0])
         }));
     }
-    let strata = ShuffledStrata::new(
-        null,
-        if matches!(null.only_joining(), Some(Joining::Shares(_))) { 99 } else { 255 },
-    );
+    if matches!(design, Rearrangement::Partition(partition) if takes_labels(recipe, partition)) {
+        let labels = Labels::new(&null.by_unit(&null.taken()), units, null.strata[0].1.shares());
+        return Some(summing(null, labels.cost(), move |rng, drawn| labels.add_drawn(rng, drawn)));
+    }
+    let largest_dealt = match (null.drawn.len(), units) {
+        (1, ..=4096) => 15,
+        (1, _) => 99,
+        _ => 255,
+    };
+    let strata = ShuffledStrata::new(null, largest_dealt);
     Some(Sampler::new(strata.cost(), move |rng, len, _| {
         let (mut drawn, mut rest) = null.sums(len);
         strata.draw(null, rng, &mut drawn, &mut rest);
         Ok(null.measures(&drawn, &rest))
     }))
+}
+
+/// The sampler of a kernel that only adds to the drawn groups' sums.
+fn summing<'a>(
+    null: &'a Rearranged,
+    cost: f64,
+    add_drawn: impl Fn(&mut Stream, &mut [Sums]) + Sync + 'a,
+) -> Sampler<'a> {
+    Sampler::new(cost, move |rng, len, _| {
+        let (mut drawn, mut rest) = null.sums(len);
+        add_drawn(rng, &mut drawn);
+        drawn.iter().for_each(|drawn| null.subtract(&mut rest, drawn, 0..len));
+        Ok(null.measures(&drawn, &rest))
+    })
 }

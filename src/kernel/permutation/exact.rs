@@ -6,23 +6,12 @@
 use super::rearranged::{Joining, Rearranged};
 use crate::error::Error;
 use crate::exact::sum_law::SumLaw;
-use crate::kernel::terms::set::Term;
 use crate::kernel::terms::ties::{Tie, few_ties};
+use crate::kernel::terms::{set::Term, subsets::append_subsets};
 use crate::numeric::{lanes::zip, tiles::tiles};
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::{columns::Columns, formula::Formula, values::Series};
 use crate::random::pmf::{FOR_TAILS, Pmf};
-
-/// The sum of every subset of `values`, always in the same order.
-fn all_subsets(values: &[f64]) -> Vec<f64> {
-    let mut sums = vec![0.0];
-    for value in values {
-        let half = sums.len();
-        sums.extend_from_within(..);
-        sums[half..].iter_mut().for_each(|sum| *sum += value);
-    }
-    sums
-}
 
 /// The sum of every subset of one size, always in the same order.
 fn subsets_of_size(values: &[f64], size: usize) -> Vec<f64> {
@@ -79,7 +68,11 @@ impl Rearranged<'_> {
                 Joining::Shares(shares) => {
                     subsets_of_size(&source.to_vec(term, units.clone()), shares[0])
                 }
-                Joining::Coins => all_subsets(&source.to_vec(term, units.clone())),
+                Joining::Coins => {
+                    let mut sums = Vec::new();
+                    append_subsets(&source.to_vec(term, units.clone()), &mut sums);
+                    sums
+                }
             });
             let combine = |earlier: Vec<f64>, own: Vec<f64>| {
                 own.iter().flat_map(|a| earlier.iter().map(move |b| a + b)).collect()

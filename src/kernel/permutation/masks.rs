@@ -14,9 +14,9 @@ use crate::kernel::terms::ties::{Tie, TieIndex, split_ties};
 use crate::numeric::lanes::vectorized;
 use crate::plan::columns::Columns;
 use crate::random::byte_law::{ByteLaw, Draws};
-use crate::random::picks::{Picks, Radix};
 use crate::random::pmf::{AliasTable, FOR_SAMPLING, Pmf};
-use crate::random::stream::Stream;
+use crate::random::sets::{corrections::Corrections, short_subsets::ShortSubsets};
+use crate::random::{stream::Stream, words::Radix};
 
 const LEAST_TIE: usize = 128;
 
@@ -59,6 +59,25 @@ impl Coin {
         }
         (if bits == 0 { Coin::Never } else { Coin::Halved(bits) }, rate, picks(rate) as usize)
     }
+
+    fn toss(&self, rng: &mut Stream, draws: &mut Draws, fair: &mut Vec<u8>, out: &mut [u8]) {
+        draws.discard();
+        for part in out.chunks_mut(Draws::MOST) {
+            match self {
+                Coin::Never => part.fill(0),
+                Coin::Always => part.fill(0xFF),
+                Coin::Halved(times) => {
+                    rng.fill_bytes(part);
+                    for _ in 1..*times {
+                        fair.resize(part.len(), 0);
+                        rng.fill_bytes(fair);
+                        part.iter_mut().zip(&*fair).for_each(|(bits, fair)| *bits &= fair);
+                    }
+                }
+                Coin::Weighted(law) => part.copy_from_slice(draws.take(rng, law, part.len(), 1)),
+            }
+        }
+    }
 }
 
 /// The choice of one group's units from those that earlier groups left.
@@ -78,14 +97,21 @@ pub(crate) struct MaskedStratum {
     index: TieIndex,
     radix: Radix,
     choices: Vec<Choice>,
+    /// Makes the first choice in a short stratum, with no need of correction.
+    short: Option<ShortSubsets>,
 }
 
 #[derive(Default)]
 pub(crate) struct MaskScratch {
-    pub picks: Picks,
     draws: Draws,
+    /// The bits of a whole batch, as tossed.
+    tossed: Vec<u8>,
     fair: Vec<u8>,
+    words: Vec<u64>,
+    /// For each replicate of a batch, how many units of each tie are chosen.
     tie_counts: Vec<u32>,
+    missing: Corrections,
+    surplus: Corrections,
 }
 
 impl MaskedStratum {
@@ -115,7 +141,8 @@ impl MaskedStratum {
             })),
         };
         let (index, radix) = (TieIndex::new(&ties), Radix::new(size));
-        MaskedStratum { bytes: first / 8..table.len / 8, loose, ties, index, radix, choices }
+        let short = joining.shares().first().and_then(|&wanted| ShortSubsets::new(size, wanted));
+        MaskedStratum { bytes: first / 8..table.len / 8, loose, ties, index, radix, choices, short }
     }
 
     /// The places of the loose units' bits in a mask.
@@ -128,119 +155,116 @@ impl MaskedStratum {
         self.choices.iter().map(|choice| each + choice.picks as f64).sum()
     }
 
-    /// Writes the masks of one group, avoiding `taken` units, and adds its ties to `sums`.
+    /// Writes the masks of one group, avoiding `taken` units, and adds its ties to `sums`. It also
+    /// writes up to seven bytes of zeros after each mask.
     pub fn draw(
         &self,
         choice: usize,
         rng: &mut Stream,
         scratch: &mut MaskScratch,
-        masks: Masks,
+        Masks { chosen, taken }: Masks,
         sums: &mut Sums,
         batch: Range<usize>,
     ) {
-        let choice = &self.choices[choice];
-        scratch.draws.discard();
-        scratch.tie_counts.resize(self.ties.len(), 0);
-        vectorized!(_ => for (done, replicate) in batch.clone().enumerate() {
-            let repeats = batch.len() - done;
-            let mask = &mut masks.chosen.of_mut(done)[self.bytes.clone()];
-            let taken = masks.taken.map(|taken| &taken.of(done)[self.bytes.clone()]);
-            self.toss(choice, rng, scratch, mask, repeats);
-            if let Some(taken) = taken {
-                mask.iter_mut().zip(taken).for_each(|(bits, taken)| *bits &= !taken);
+        let (choice, stride, bytes) = (&self.choices[choice], chosen.stride, self.bytes.len());
+        let chosen = &mut chosen.all_mut()[self.bytes.start..];
+        let taken = taken.map(|taken| &taken.all()[self.bytes.start..]);
+        let MaskScratch { draws, tossed, fair, words, .. } = scratch;
+        if let (Some(short), None) = (&self.short, taken) {
+            vectorized!(_ => short.draw(rng, tossed, batch.len(), words));
+            for (done, word) in words.iter().enumerate() {
+                chosen[done * stride..][..8].copy_from_slice(&word.to_le_bytes());
+            }
+            return;
+        }
+        if choice.wanted.is_none() && self.ties.is_empty() {
+            // Flips have one stratum and need no count, so the masks are the bits as they come.
+            return choice.coin.toss(rng, draws, fair, &mut chosen[..batch.len() * stride]);
+        }
+        tossed.resize(tossed.len().max(batch.len() * bytes + 8), 0);
+        choice.coin.toss(rng, draws, fair, &mut tossed[..batch.len() * bytes]);
+        scratch.tie_counts.clear();
+        let (len, last_bits) =
+            (8 * self.loose.div_ceil(64), u64::MAX >> (self.loose.wrapping_neg() % 64));
+        vectorized!(_ => for done in 0..batch.len() {
+            let (tossed, mask) = (&scratch.tossed[done * bytes..][..len], &mut chosen[done * stride..][..len]);
+            let mut count = match taken {
+                Some(taken) => {
+                    let taken = taken[done * stride..][..len].as_chunks().0;
+                    copy_bits(tossed, mask, last_bits, |word| !u64::from_le_bytes(taken[word]))
+                }
+                None => copy_bits(tossed, mask, last_bits, |_| u64::MAX),
+            };
+            for law in &choice.tie_laws {
+                let own = law.draw(rng) as u32;
+                scratch.tie_counts.push(own);
+                count += own as usize;
             }
             if let Some(wanted) = choice.wanted {
-                let ahead = choice.picks * repeats;
-                match taken {
-                    Some(taken) => self.correct(wanted, rng, scratch, mask, |byte| !taken[byte], ahead),
-                    None => self.correct(wanted, rng, scratch, mask, |_| 0xFF, ahead),
-                }
-            }
-            for (tie, &count) in self.ties.iter().zip(&scratch.tie_counts) {
-                tie.add(count, sums, replicate);
+                scratch.missing.push(done as u32, wanted.saturating_sub(count));
+                scratch.surplus.push(done as u32, count.saturating_sub(wanted));
             }
         });
-    }
-
-    #[inline(always)]
-    fn toss(
-        &self,
-        choice: &Choice,
-        rng: &mut Stream,
-        scratch: &mut MaskScratch,
-        mask: &mut [u8],
-        repeats: usize,
-    ) {
-        match &choice.coin {
-            Coin::Never => mask.fill(0),
-            Coin::Always => mask.fill(0xFF),
-            Coin::Halved(times) => {
-                rng.fill_bytes(mask);
-                for _ in 1..*times {
-                    scratch.fair.resize(mask.len(), 0);
-                    rng.fill_bytes(&mut scratch.fair);
-                    mask.iter_mut().zip(&scratch.fair).for_each(|(bits, fair)| *bits &= fair);
-                }
+        match taken {
+            Some(taken) => {
+                self.correct::<true>(rng, scratch, chosen, stride, move |byte| !taken[byte])
             }
-            Coin::Weighted(law) => {
-                let repeats = if mask.len() > Draws::MOST { 1 } else { repeats };
-                for part in mask.chunks_mut(Draws::MOST) {
-                    part.copy_from_slice(scratch.draws.take(rng, law, part.len(), repeats));
-                }
-            }
+            None => self.correct::<true>(rng, scratch, chosen, stride, |_| 0xFF),
         }
-        if let Some(last) = mask.last_mut() {
-            *last &= 0xFF >> (self.loose.wrapping_neg() % 8);
-        }
-        for (count, law) in scratch.tie_counts.iter_mut().zip(&choice.tie_laws) {
-            *count = law.draw(rng) as u32;
+        self.correct::<false>(rng, scratch, chosen, stride, |_| 0xFF);
+        for (replicate, counts) in batch.zip(scratch.tie_counts.chunks(self.ties.len().max(1))) {
+            self.ties.iter().zip(counts).for_each(|(tie, &count)| tie.add(count, sums, replicate));
         }
     }
 
-    /// Adds or removes random units until `wanted` are chosen.
-    #[inline(always)]
-    fn correct(
+    /// Adds a random unit for each that is missing, or removes one for each that is too many.
+    fn correct<const ADDS: bool>(
         &self,
-        wanted: usize,
         rng: &mut Stream,
-        scratch: &mut MaskScratch,
-        mask: &mut [u8],
+        MaskScratch { missing, surplus, tie_counts, .. }: &mut MaskScratch,
+        masks: &mut [u8],
+        stride: usize,
         free: impl Fn(usize) -> u8,
-        ahead: usize,
     ) {
-        let (words, bytes) = mask.as_chunks::<8>();
-        let mut chosen = scratch.tie_counts.iter().map(|&count| count as usize).sum::<usize>();
-        for &word in words {
-            chosen += u64::from_le_bytes(word).count_ones() as usize;
+        let (corrections, loose) = (if ADDS { missing } else { surplus }, self.loose);
+        let mut flip_bit = move |done: usize, pick: usize| {
+            let byte = done * stride + pick / 8;
+            let (bit, old) = (1 << (pick % 8) & free(byte), masks[byte]);
+            masks[byte] = if ADDS { old | bit } else { old & !bit };
+            masks[byte] != old
+        };
+        if self.ties.is_empty() {
+            return corrections.settle(rng, &self.radix, flip_bit);
         }
-        for byte in bytes {
-            chosen += byte.count_ones() as usize;
-        }
-        let adding = chosen < wanted;
-        let invert = if adding { 0xFF } else { 0 };
-        let mut left = chosen.abs_diff(wanted);
-        while left > 0 {
-            let picks = scratch.picks.peek(rng, &self.radix, 1, ahead + 8);
-            let mut used = 0;
-            while left > 0 && used < picks.len() {
-                let pick = picks[used] as usize;
-                used += 1;
-                if pick < self.loose {
-                    let flip = (mask[pick / 8] ^ invert) & free(pick / 8) & 1 << (pick % 8);
-                    mask[pick / 8] ^= flip;
-                    left -= usize::from(flip != 0);
-                } else {
-                    // A tie's units are alike, so say that its last ones are the chosen.
-                    let (tie, after) = self.index.find((pick - self.loose) as u32);
-                    let count = &mut scratch.tie_counts[tie];
-                    let flip = u32::from((after < *count) != adding);
-                    *count = if adding { *count + flip } else { *count - flip };
-                    left -= flip as usize;
-                }
+        corrections.settle(rng, &self.radix, |done, pick| {
+            if pick < loose {
+                return flip_bit(done, pick);
             }
-            scratch.picks.consume(used);
-        }
+            // A tie's units are alike, so say that its last ones are the chosen.
+            let (tie, after) = self.index.find((pick - loose) as u32);
+            let count = &mut tie_counts[done * self.ties.len() + tie];
+            let flip = u32::from((after < *count) != ADDS);
+            *count = if ADDS { *count + flip } else { *count - flip };
+            flip == 1
+        });
     }
+}
+
+/// Copies the bits that are `free`, and of the last word only `last_bits`. Returns their number.
+#[inline(always)]
+fn copy_bits(from: &[u8], to: &mut [u8], last_bits: u64, free: impl Fn(usize) -> u64) -> usize {
+    let (from, to, mut count) = (from.as_chunks::<8>().0, to.as_chunks_mut::<8>().0, 0);
+    let Some(last) = from.len().checked_sub(1) else { return 0 };
+    let mut copy = |word: usize, kept: u64| {
+        let bits = u64::from_le_bytes(from[word]) & free(word) & kept;
+        to[word] = bits.to_le_bytes();
+        count += bits.count_ones() as usize;
+    };
+    for word in 0..last {
+        copy(word, u64::MAX);
+    }
+    copy(last, last_bits);
+    count
 }
 
 /// One group's masks for a batch, and the union of the earlier groups'.
@@ -257,7 +281,7 @@ mod tests {
     #[test]
     fn a_correction_never_overfills_or_overdraws_a_cell() {
         let values = [[1.0; 300], [2.0; 300]].concat();
-        let source = Table { len: values.len(), columns: vec![values] };
+        let source = Table::of_columns(values.len(), [values]);
         let stratum = MaskedStratum::new(
             &source,
             0..600,
@@ -266,10 +290,13 @@ mod tests {
             &mut Table::new(1),
         );
         let (mut rng, mut scratch) = (Stream::new(0), MaskScratch::default());
-        for (wanted, counts) in [(599, [300, 299]), (1, [1, 0])].repeat(100) {
-            scratch.tie_counts = vec![300, 0];
-            stratum.correct(wanted, &mut rng, &mut scratch, &mut [], |_| 0xFF, 0);
-            assert_eq!(scratch.tie_counts, counts);
+        for _ in 0..100 {
+            scratch.tie_counts = vec![300, 0, 300, 0];
+            scratch.missing.push(0, 299);
+            scratch.surplus.push(1, 299);
+            stratum.correct::<true>(&mut rng, &mut scratch, &mut [], 0, |_| 0xFF);
+            stratum.correct::<false>(&mut rng, &mut scratch, &mut [], 0, |_| 0xFF);
+            assert_eq!(scratch.tie_counts, [300, 299, 1, 0]);
         }
     }
 }

@@ -3,8 +3,10 @@
 pub(crate) mod choose;
 mod dealer;
 pub(crate) mod exact;
+mod labels;
 mod masks;
 mod pairing;
+mod quantiles;
 pub(crate) mod rearranged;
 mod sparse;
 mod strata;

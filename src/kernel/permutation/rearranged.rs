@@ -9,7 +9,9 @@ use std::ops::Range;
 use crate::design::{rearrangement::Partition, units::Units};
 use crate::kernel::terms::table::{Table, UnitTerms};
 use crate::kernel::terms::{set::Terms, sums::Sums};
+use crate::numeric::lanes::{any, zip};
 use crate::numeric::scratch::with_buffer;
+use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::{columns::Columns, values::Series};
 
 /// How the units of a stratum join the drawn groups.
@@ -18,6 +20,16 @@ pub(crate) enum Joining {
     Shares(Vec<usize>),
     /// Each unit joins the one group if a fair coin says so.
     Coins,
+}
+
+impl Joining {
+    /// There are none where coins decide.
+    pub fn shares(&self) -> &[usize] {
+        match self {
+            Joining::Shares(shares) => shares,
+            Joining::Coins => &[],
+        }
+    }
 }
 
 pub(crate) struct Rearranged<'a> {
@@ -31,25 +43,50 @@ pub(crate) struct Rearranged<'a> {
     totals: Vec<f64>,
     unit_totals: Option<Table>,
     measures: usize,
+    /// The terms that the kernels add up. Any others mirror them.
+    summed: usize,
 }
 
 /// What a row takes from the totals when it is drawn.
-pub(crate) struct Taken<'a>(&'a Terms<'a>, &'a Units);
+pub(crate) struct Taken<'a> {
+    terms: &'a Terms<'a>,
+    rows: usize,
+    width: usize,
+}
 
 impl Columns for Taken<'_> {
     fn width(&self) -> usize {
-        self.0.width()
+        self.width
     }
 
     fn read(&self, term: usize, start: usize, out: &mut [f64]) {
-        self.0.read(term, start, out);
+        self.terms.read(term, start, out);
         // Any rows of the pool past the observed ones are their flipped twins.
-        if self.0.pool.rows().len() > self.1.rows {
+        if self.terms.pool.rows().len() > self.rows {
             with_buffer(|flipped| {
                 flipped.resize(out.len(), 0.0);
-                self.0.read(term, self.1.rows + start, flipped);
+                self.terms.read(term, self.rows + start, flipped);
                 out.iter_mut().zip(flipped).for_each(|(term, flipped)| *term -= *flipped);
             });
+        }
+    }
+}
+
+impl Taken<'_> {
+    /// Leaves out the second half of the terms if it is the negative of the first, as when the
+    /// halves of pairs are swapped.
+    fn without_mirror(self) -> Self {
+        let half = self.width / 2;
+        let is_mirror = |term: usize| {
+            tiles(0..self.rows, TILE).all(|tile| {
+                let [own, other] = [term, term + half].map(|term| self.to_vec(term, tile.clone()));
+                !any(&zip([&own, &other], |[own, other]| own + other), |&sum| sum != 0.0)
+            })
+        };
+        if 2 * half == self.width && (0..half).all(is_mirror) {
+            Taken { width: half, ..self }
+        } else {
+            self
         }
     }
 }
@@ -59,13 +96,14 @@ impl<'a> Rearranged<'a> {
         let (units, size) = (&partition.units, |group| terms.pool.rows_of(group).len());
         let rest = (0..partition.groups).rev().max_by_key(|&group| size(group)).unwrap_or(0);
         let groups = || (0..partition.groups).filter(|&group| group != rest);
-        // Clusters differ in size, so their rows are counted like any other term.
-        let drawn = groups().map(|group| (group, if units.is_clustered { 0 } else { size(group) }));
+        // Where clusters differ in size, their rows are counted like any other term.
+        let count_rows = units.differ_in_size();
+        let drawn = groups().map(|group| (group, if count_rows { 0 } else { size(group) }));
         let strata = partition.strata().map(|(units, shares)| {
             (units, Joining::Shares(groups().map(|group| shares[group]).collect()))
         });
         let (drawn, strata) = (drawn.collect(), strata.collect());
-        Rearranged::new(terms, units, strata, drawn, rest, units.is_clustered)
+        Rearranged::new(terms, units, strata, drawn, rest, count_rows)
     }
 
     /// The pool holds the observed rows as sample 0, and the flipped ones as sample 1.
@@ -92,16 +130,22 @@ impl<'a> Rearranged<'a> {
         let observed = terms.pool.samples.partition_point(|(_, rows)| rows.start < units.rows);
         let total = |term| terms.totals[..observed].iter().map(|totals| totals[term]).sum();
         let totals = (0..terms.width()).map(total).chain([units.rows as f64]).collect();
-        let unit_totals = units
-            .unit_of
-            .as_ref()
-            .map(|_| Table::of_units(&Taken(&terms, units), units, count_rows));
+        let taken = Taken { terms: &terms, rows: units.rows, width: terms.width() };
+        let taken = if matches!(strata[..], [(_, Joining::Coins)]) {
+            taken.without_mirror()
+        } else {
+            taken
+        };
+        let (unit_totals, summed) = (
+            units.unit_of.as_ref().map(|_| Table::of_units(&taken, units, count_rows)),
+            taken.width,
+        );
         let measures = terms.profiled.measures.len();
-        Rearranged { terms, units, strata, drawn, rest, totals, unit_totals, measures }
+        Rearranged { terms, units, strata, drawn, rest, totals, unit_totals, measures, summed }
     }
 
     pub(crate) fn taken(&self) -> Taken<'_> {
-        Taken(&self.terms, self.units)
+        Taken { terms: &self.terms, rows: self.units.rows, width: self.summed }
     }
 
     pub(crate) fn by_unit<'s>(&'s self, taken: &'s Taken) -> UnitTerms<'s, Taken<'s>> {
@@ -126,7 +170,13 @@ impl<'a> Rearranged<'a> {
 
     pub(crate) fn subtract(&self, rest: &mut Sums, drawn: &Sums, replicates: Range<usize>) {
         for term in 0..=self.terms.size_row() {
-            rest.subtract(term, replicates.clone(), &drawn.row(term)[replicates.clone()]);
+            if (self.summed..self.terms.width()).contains(&term) {
+                let own = rest.row_mut(term)[replicates.clone()].iter_mut();
+                own.zip(&drawn.row(term - self.summed)[replicates.clone()])
+                    .for_each(|(sum, mirror)| *sum += mirror);
+            } else {
+                rest.subtract(term, replicates.clone(), &drawn.row(term)[replicates.clone()]);
+            }
         }
     }
 

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 
-use super::sums::Sums;
+use super::{column::Column, sums::Sums};
 use crate::numeric::lanes::{total, vectorized};
-use crate::numeric::tiles::tiles;
+use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::Columns;
+use crate::random::sets::scatter::{Scatter, ScatterScratch};
+use crate::random::stream::Stream;
 
 /// The sums that are kept in registers side by side.
 pub(crate) const ABREAST: usize = 8;
@@ -16,23 +18,24 @@ pub(crate) const ABREAST: usize = 8;
 struct Band {
     terms: Range<usize>,
     width: usize,
-    storage: Vec<f64>,
-    /// Where in `storage` the values lie: from a cache line on, so that no unit straddles two.
-    used: Range<usize>,
+    /// A unit of zeros comes first, for the entries of a list that stand for none.
+    values: Column,
 }
 
 pub(crate) struct TermsByUnit {
     bands: Vec<Band>,
 }
 
-/// For each of eight sums, its eight terms.
-type Totals = [[f64; 8]; ABREAST];
-
 impl TermsByUnit {
     pub fn new(source: &impl Columns, units: Range<usize>) -> Self {
         let band = |terms: Range<usize>| {
-            let mut band = Band::zeros(terms.clone(), units.len());
-            let (width, values) = (band.width, band.values_mut());
+            let mut band = Band::zeros(terms.clone(), units.len() + 1);
+            let (width, values) = (band.width, &mut band.values[band.width..]);
+            if width == 1 {
+                let parts = units.clone().step_by(TILE).zip(values.chunks_mut(TILE));
+                parts.for_each(|(start, out)| source.read(terms.start, start, out));
+                return band;
+            }
             for (place, term) in terms.clone().enumerate() {
                 source.for_each_tile(term, units.clone(), |start, tile| {
                     let rows = values[(start - units.start) * width..].chunks_exact_mut(width);
@@ -56,26 +59,56 @@ impl TermsByUnit {
         first: usize,
     ) {
         for band in &self.bands {
-            let totals = band.gather(units.clone(), size, picks, draws);
-            for (place, term) in band.terms.clone().enumerate() {
-                let out = &mut sums.row_mut(term)[first..first + ABREAST];
-                out.iter_mut().zip(&totals).for_each(|(sum, totals)| *sum += totals[place]);
-            }
+            band.gather(
+                units.start + 1..units.end + 1,
+                size,
+                picks,
+                draws,
+                #[inline(always)]
+                |term, totals| {
+                    let out = &mut sums.row_mut(term)[first..first + ABREAST];
+                    out.iter_mut().zip(totals).for_each(|(sum, total)| *sum += total);
+                },
+            );
         }
     }
 
-    /// Adds the listed units to one replicate.
-    #[inline]
-    pub fn add_list(&self, list: &[u32], sums: &mut Sums, replicate: usize) {
+    /// Adds the listed units to one replicate. They are numbered from 1, and 0 stands for none.
+    pub fn add_list<I: Copy + Into<u32>>(&self, list: &[I], sums: &mut Sums, replicate: usize) {
         let (whole, rest) = list.as_chunks();
         for band in &self.bands {
-            let units = band.used.len() / band.width;
-            let totals = band.gather(0..units, units, whole, whole.len().max(1));
-            for (place, term) in band.terms.clone().enumerate() {
-                let sum = total(std::array::from_fn(|lane| totals[lane][place]));
-                let value = |&unit: &u32| band.values()[unit as usize * band.width + place];
-                sums.row_mut(term)[replicate] += rest.iter().map(value).fold(sum, |a, b| a + b);
-            }
+            let units = band.values.len() / band.width;
+            band.gather(0..units, units, whole, whole.len().max(1), |term, totals| {
+                let place = term - band.terms.start;
+                let value = |&unit: &I| band.values[unit.into() as usize * band.width + place];
+                sums.row_mut(term)[replicate] +=
+                    rest.iter().map(value).fold(total(totals), |a, b| a + b);
+            });
+        }
+    }
+}
+
+/// The terms of units that a [`Scatter`] draws.
+pub(crate) struct Scattered {
+    scatter: Scatter,
+    stretches: Vec<TermsByUnit>,
+}
+
+impl Scattered {
+    pub fn new(source: &impl Columns, scatter: Scatter) -> Self {
+        let stretches = scatter.stretches().map(|units| TermsByUnit::new(source, units)).collect();
+        Scattered { scatter, stretches }
+    }
+
+    /// Adds fresh draws to every replicate of `sums`.
+    pub fn add_drawn(&self, rng: &mut Stream, sums: &mut Sums) {
+        let mut scratch = ScatterScratch::default();
+        for replicate in 0..sums.len {
+            let lists = self.scatter.draw(rng, &mut scratch, sums.len - replicate);
+            self.stretches
+                .iter()
+                .zip(lists)
+                .for_each(|(terms, list)| terms.add_list(list, sums, replicate));
         }
     }
 }
@@ -83,56 +116,50 @@ impl TermsByUnit {
 impl Band {
     fn zeros(terms: Range<usize>, units: usize) -> Self {
         let width = terms.len().next_power_of_two();
-        let storage = vec![0.0; units * width + 8];
-        let start = storage.as_ptr().align_offset(64).min(8);
-        Band { terms, width, storage, used: start..start + units * width }
+        Band { terms, width, values: Column::zeros(units * width) }
     }
 
-    #[inline(always)]
-    fn values(&self) -> &[f64] {
-        &self.storage[self.used.clone()]
-    }
-
-    fn values_mut(&mut self) -> &mut [f64] {
-        &mut self.storage[self.used.clone()]
-    }
+    /// Tells `visit` each term's number, and its eight sums.
     #[inline(always)]
     fn gather(
         &self,
         units: Range<usize>,
         size: usize,
-        picks: &[[u32; ABREAST]],
+        picks: &[[impl Copy + Into<u32>; ABREAST]],
         draws: usize,
-    ) -> Totals {
-        let values = &self.values()[units.start * self.width..units.end * self.width];
+        visit: impl FnMut(usize, [f64; ABREAST]),
+    ) {
+        let values = &self.values[units.start * self.width..units.end * self.width];
         match self.width {
-            1 => gather_narrow::<1>(values, size, picks, draws),
-            2 => gather_narrow::<2>(values, size, picks, draws),
-            4 => {
-                vectorized!(simd => gather_wide::<_, f64x4<_>, 4>(simd, values, size, picks, draws))
-            }
-            _ => {
-                vectorized!(simd => gather_wide::<_, f64x8<_>, 8>(simd, values, size, picks, draws))
-            }
+            1 => gather_narrow::<1>(values, size, picks, draws, &self.terms, visit),
+            2 => gather_narrow::<2>(values, size, picks, draws, &self.terms, visit),
+            4 => vectorized!(simd => {
+                gather_wide::<_, f64x4<_>, 4, 8>(simd, values, size, picks, draws, &self.terms, visit)
+            }),
+            // Four sums at a time fill half of AVX2's registers.
+            _ => vectorized!(simd => {
+                gather_wide::<_, f64x8<_>, 8, 4>(simd, values, size, picks, draws, &self.terms, visit)
+            }),
         }
     }
 }
 
+/// The sums of N of the lanes, from `first` on.
 #[inline(always)]
-fn gather<T: Copy, const WIDTH: usize>(
+fn gather<T: Copy, const WIDTH: usize, const N: usize>(
     values: &[f64],
     size: usize,
-    picks: &[[u32; ABREAST]],
+    (picks, first): (&[[impl Copy + Into<u32>; ABREAST]], usize),
     draws: usize,
     zero: T,
     add: impl Fn(T, &[f64; WIDTH]) -> T,
-) -> [T; ABREAST] {
-    let mut totals = [zero; ABREAST];
+) -> [T; N] {
+    let mut totals = [zero; N];
     let (mut units, mut picks) = (values.as_chunks().0, picks);
     while let (Some(stratum), Some(drawn)) = (units.split_off(..size), picks.split_off(..draws)) {
         for picks in drawn {
-            for lane in 0..ABREAST {
-                totals[lane] = add(totals[lane], &stratum[picks[lane] as usize]);
+            for lane in 0..N {
+                totals[lane] = add(totals[lane], &stratum[picks[first + lane].into() as usize]);
             }
         }
     }
@@ -143,38 +170,44 @@ fn gather<T: Copy, const WIDTH: usize>(
 fn gather_narrow<const WIDTH: usize>(
     values: &[f64],
     size: usize,
-    picks: &[[u32; ABREAST]],
+    picks: &[[impl Copy + Into<u32>; ABREAST]],
     draws: usize,
-) -> Totals {
+    terms: &Range<usize>,
+    mut visit: impl FnMut(usize, [f64; ABREAST]),
+) {
     let add = |sum: [f64; WIDTH], unit: &[f64; WIDTH]| std::array::from_fn(|k| sum[k] + unit[k]);
-    let mut totals = [[0.0; 8]; ABREAST];
-    for (total, sum) in totals.iter_mut().zip(gather(values, size, picks, draws, [0.0; WIDTH], add))
-    {
-        total[..WIDTH].copy_from_slice(&sum);
+    let sums: [_; ABREAST] = gather(values, size, (picks, 0), draws, [0.0; WIDTH], add);
+    for place in 0..WIDTH {
+        visit(terms.start + place, std::array::from_fn(|lane| sums[lane][place]));
     }
-    totals
 }
 
 #[inline(always)]
-fn gather_wide<S: Simd, V: SimdFloat<S, Element = f64>, const WIDTH: usize>(
+fn gather_wide<S: Simd, V: SimdFloat<S, Element = f64>, const WIDTH: usize, const N: usize>(
     simd: S,
     values: &[f64],
     size: usize,
-    picks: &[[u32; ABREAST]],
+    picks: &[[impl Copy + Into<u32>; ABREAST]],
     draws: usize,
-) -> Totals {
-    let sums = gather(
-        values,
-        size,
-        picks,
-        draws,
-        V::splat(simd, 0.0),
-        #[inline(always)]
-        |sum: V, unit: &[f64; WIDTH]| sum + V::from_slice(simd, unit),
-    );
-    let mut totals = [[0.0; 8]; ABREAST];
-    for (total, sum) in totals.iter_mut().zip(sums) {
-        sum.store_slice(&mut total[..WIDTH]);
+    terms: &Range<usize>,
+    mut visit: impl FnMut(usize, [f64; ABREAST]),
+) {
+    let mut totals = [[0.0; WIDTH]; ABREAST];
+    for part in 0..ABREAST / N {
+        let sums: [V; N] = gather(
+            values,
+            size,
+            (picks, N * part),
+            draws,
+            V::splat(simd, 0.0),
+            #[inline(always)]
+            |sum: V, unit: &[f64; WIDTH]| sum + V::from_slice(simd, unit),
+        );
+        for lane in 0..N {
+            sums[lane].store_slice(&mut totals[N * part + lane]);
+        }
     }
-    totals
+    for (place, term) in (0..WIDTH).zip(terms.clone()) {
+        visit(term, std::array::from_fn(|lane| totals[lane][place]));
+    }
 }

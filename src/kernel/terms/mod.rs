@@ -2,8 +2,11 @@
 
 pub(crate) mod by_unit;
 mod cancellation;
+pub(crate) mod column;
+pub(crate) mod indexed;
 pub(crate) mod ranked;
 pub(crate) mod set;
+pub(crate) mod subsets;
 pub(crate) mod sums;
 pub(crate) mod table;
 pub(crate) mod ties;

@@ -5,8 +5,12 @@
 //! weights uses this walk for quantiles and trimmed means. It reads the very rank that sorting the
 //! resample would give.
 
-use crate::numeric::order::{Position, trimmed_count};
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+
+use crate::numeric::order::{Position, sorted_ranks, trimmed_count};
 use crate::numeric::weighted::order::sorted_rows;
+use crate::plan::columns::{Columns, Pool};
 use crate::rounding::profile::Profile;
 
 pub(crate) struct Ranked {
@@ -29,6 +33,38 @@ impl Ranked {
         let mut column = vec![0.0; self.len()];
         ranks.for_each(|rank| column[self.rows[rank] as usize] = term(self.values[rank]));
         column
+    }
+}
+
+/// A column by rank. Only the likely ranks are sorted, until another is asked for.
+pub(crate) struct SortedNear<'a> {
+    pool: &'a Pool<'a>,
+    column: usize,
+    first: usize,
+    near: Vec<f64>,
+    all: OnceLock<Vec<f64>>,
+}
+
+impl<'a> SortedNear<'a> {
+    pub fn new(pool: &'a Pool, column: usize, likely: RangeInclusive<usize>) -> Self {
+        let (first, last) = (*likely.start(), (pool.rows().len() - 1).min(*likely.end()));
+        let near = sorted_ranks(&mut pool.to_vec(column, pool.rows()), first, last).to_vec();
+        SortedNear { pool, column, first, near, all: OnceLock::new() }
+    }
+
+    #[inline]
+    pub fn at(&self, rank: usize) -> f64 {
+        self.near.get(rank.wrapping_sub(self.first)).copied().unwrap_or_else(|| self.far(rank))
+    }
+
+    #[cold]
+    fn far(&self, rank: usize) -> f64 {
+        let sort_all = || {
+            let mut values = self.pool.to_vec(self.column, self.pool.rows());
+            values.sort_unstable_by(f64::total_cmp);
+            values
+        };
+        self.all.get_or_init(sort_all)[rank]
     }
 }
 
@@ -71,11 +107,16 @@ impl<'a, W: Fn(usize) -> u8> Cursor<'a, W> {
         }
     }
 
+    #[inline(always)]
     pub fn quantile(mut self, size: usize, probability: f64) -> f64 {
-        Position::new(size, probability).read(|rank| self.seek(rank, |_, _| ()))
+        let position = Position::new(size, probability);
+        let ends =
+            [self.seek(position.rank, |_, _| ()), self.seek(position.next_rank(), |_, _| ())];
+        position.read(|rank| ends[rank - position.rank])
     }
 
     /// The centred sum from the pivot up to, but without, `rank`; and the centred value there.
+    #[inline(always)]
     fn sum_to(mut self, rank: usize, profile: &Profile) -> [f64; 2] {
         let mut sum = 0.0;
         let value = self.seek(rank, |weight, value| sum += weight * profile.centred(value));
@@ -84,6 +125,7 @@ impl<'a, W: Fn(usize) -> u8> Cursor<'a, W> {
     }
 
     /// The centred trimmed mean, given the centred sum between the two cursors' pivots.
+    #[inline(always)]
     pub fn trimmed_mean(
         ends: [Self; 2],
         between: f64,

@@ -1,6 +1,8 @@
 //! Turns a plan's measures into terms to sum over rows, and sums of terms back into measures.
 
-use std::collections::HashMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::ranked::{Cursor, Ranked};
 use super::sums::Sums;
@@ -32,7 +34,8 @@ pub(crate) struct Terms<'a> {
     pub totals: Vec<Vec<f64>>,
     terms: Vec<Term>,
     numbers: HashMap<Term, usize>,
-    ranked: HashMap<usize, Ranked>,
+    /// Each sorted column, with its number.
+    ranked: Vec<(usize, Ranked)>,
     stored: HashMap<Term, Vec<f64>>,
     walks: Vec<Walk>,
 }
@@ -43,6 +46,8 @@ struct Walk {
     /// Each pivot's rank, and the term that weighs the rows below it.
     pivots: [(usize, usize); 2],
     between: usize,
+    /// The place of its column among the sorted ones.
+    ranked: usize,
 }
 
 impl<'a> Terms<'a> {
@@ -93,8 +98,11 @@ impl<'a> Terms<'a> {
                 _ => continue,
             };
             let profile = *self.profile(x);
-            let ranked =
-                self.ranked.entry(x).or_insert_with(|| Ranked::new(&self.pool.to_vec(x, 0..rows)));
+            let place = self.ranked.iter().position(|(own, _)| *own == x).unwrap_or_else(|| {
+                self.ranked.push((x, Ranked::new(&self.pool.to_vec(x, 0..rows))));
+                self.ranked.len() - 1
+            });
+            let ranked = &self.ranked[place].1;
             let below = ranks.map(|rank| Term::Below(x, rank));
             for (term, rank) in below.into_iter().zip(ranks) {
                 self.stored.entry(term).or_insert_with(|| ranked.column(0..rank, |_| 1.0));
@@ -107,7 +115,7 @@ impl<'a> Terms<'a> {
             }
             let pivots = [0, 1].map(|end| (ranks[end], self.add(below[end])));
             let between = self.add(between);
-            self.walks.push(Walk { measure, pivots, between });
+            self.walks.push(Walk { measure, pivots, between, ranked: place });
         }
     }
 
@@ -135,39 +143,34 @@ impl<'a> Terms<'a> {
         sums
     }
 
-    /// Finds the order statistics of one sample in one replicate, whose sums are complete.
-    pub fn walk(
+    /// Finds the order statistics of one sample in some replicates, whose sums are complete.
+    /// `weights` takes the number of replicates done, and gives the weight of a row in the next.
+    pub fn walk<W: Fn(usize) -> u8>(
         &self,
         sample: usize,
         sums: &mut Sums,
-        replicate: usize,
-        weight: impl Fn(usize) -> u8,
+        replicates: Range<usize>,
+        weights: impl Fn(usize) -> W,
     ) {
-        for (row, walk) in (self.size_row() + 1..).zip(&self.walks) {
-            let (Summary::Quantile(x, share) | Summary::TrimmedMean(x, share)) =
-                walk.measure.summary
-            else {
-                continue;
-            };
-            let Some(ranked) = self.ranked.get(&x).filter(|_| walk.measure.sample == sample) else {
-                continue;
-            };
-            let sum = |term| sums.row(term)[replicate];
-            let size = sum(self.size_row()) as usize;
-            let [low, high] =
-                walk.pivots.map(|(rank, below)| Cursor::new(ranked, &weight, rank, sum(below)));
-            sums.row_mut(row)[replicate] = match walk.measure.summary {
-                // A resample of shared clusters can miss one sample altogether.
-                _ if size == 0 => f64::NAN,
-                Summary::Quantile(..) => low.quantile(size, share),
-                _ => Cursor::trimmed_mean(
-                    [low, high],
-                    sum(walk.between),
-                    size,
-                    share,
-                    self.profile(x),
-                ),
-            };
+        let own = (self.size_row() + 1..)
+            .zip(&self.walks)
+            .filter(|(_, walk)| walk.measure.sample == sample);
+        for (row, walk) in own {
+            let (ranked, [low, high]) = (&self.ranked[walk.ranked].1, walk.pivots);
+            for (done, replicate) in replicates.clone().enumerate() {
+                let (sum, weight) = (|term| sums.row(term)[replicate], weights(done));
+                let size = sum(self.size_row()) as usize;
+                let cursor = |(rank, below)| Cursor::new(ranked, &weight, rank, sum(below));
+                sums.row_mut(row)[replicate] = match walk.measure.summary {
+                    Summary::Quantile(_, share) if size > 0 => cursor(low).quantile(size, share),
+                    Summary::TrimmedMean(x, share) if size > 0 => {
+                        let ends = [cursor(low), cursor(high)];
+                        Cursor::trimmed_mean(ends, sum(walk.between), size, share, self.profile(x))
+                    }
+                    // A resample of shared clusters can miss one sample altogether.
+                    _ => f64::NAN,
+                };
+            }
         }
     }
 
@@ -200,14 +203,17 @@ impl<'a> Terms<'a> {
                 (Summary::Size, _) => (0.0, sizes.to_vec()),
                 (Summary::Mean(x), _) => {
                     let (totals, unscale) = (sums.row(self.number(Term::Value(x))), unscale(x));
-                    (self.profile(x).centre, zip([totals, sizes], |[total, n]| total / n * unscale))
+                    (
+                        self.profile(x).centre,
+                        zip([totals, sizes], move |[total, n]| total / n * unscale),
+                    )
                 }
                 (Summary::Spread(x, spread), _) => {
                     let (squares, unscale) = (self.products(sums, x, x), unscale(x));
-                    let value = |[squares, n]: [f64; 2]| {
-                        spread.given((squares / (n - 1.0)).sqrt() * unscale, n)
-                    };
-                    (0.0, zip([&squares, sizes], value))
+                    let std_devs = zip([&squares, sizes], move |[squares, n]| {
+                        (squares / (n - 1.0)).sqrt() * unscale
+                    });
+                    (0.0, spread.given_each(std_devs, sizes))
                 }
                 (Summary::Correlation(x, y) | Summary::CorrelationOfMeans(x, y), _) => {
                     let [xx, yy, xy] =
@@ -215,7 +221,8 @@ impl<'a> Terms<'a> {
                     (0.0, zip([&xx, &yy, &xy], |[xx, yy, xy]| correlation_from(xx, yy, xy)))
                 }
                 (Summary::TrimmedMean(x, _), Some(values)) => {
-                    (self.profile(x).centre, zip([values], |[value]| value * unscale(x)))
+                    let unscale = unscale(x);
+                    (self.profile(x).centre, zip([values], move |[value]| value * unscale))
                 }
                 (_, Some(values)) => (0.0, values.to_vec()),
                 (_, None) => continue,

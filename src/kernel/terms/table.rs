@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::sums::Sums;
+use super::{column::Column, sums::Sums};
 use crate::design::units::Units;
 use crate::engine::threads::map_on_threads;
-use crate::numeric::lanes::{add_where, total, vectorized};
+use crate::numeric::lanes::{add_where, times_bytes, total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::numeric::weighted::weights::Weight;
 use crate::plan::columns::{Columns, PART};
@@ -15,7 +15,7 @@ use crate::plan::columns::{Columns, PART};
 /// Column `t` adds to row `t` of [`Sums`].
 #[derive(Clone)]
 pub(crate) struct Table {
-    pub columns: Vec<Vec<f64>>,
+    pub columns: Vec<Column>,
     pub len: usize,
 }
 
@@ -48,37 +48,35 @@ impl<C: Columns> Columns for UnitTerms<'_, C> {
     }
 }
 
-/// The replicates that share one pass over a column.
-pub(crate) const TOGETHER: usize = 4;
-
 /// The weights of a batch of replicates, each padded to whole groups of eight units.
 #[derive(Default)]
 pub(crate) struct Weights {
     bytes: Vec<u8>,
-    stride: usize,
+    pub stride: usize,
+    batch: usize,
 }
 
 impl Weights {
     pub fn new(stride: usize, replicates: usize) -> Self {
         let mut weights = Weights::default();
-        weights.reshape(stride, replicates);
+        weights.reshape(stride, replicates, 1);
         weights
     }
 
     /// Makes room for a batch of `stride` bytes a replicate. A batch stays in cache if it can.
     /// Old weights may remain, even on padding.
-    pub fn reshape(&mut self, stride: usize, replicates: usize) {
-        let batch = (16_384 / stride.max(1)).clamp(8, 256);
-        self.bytes.resize(
-            stride * batch.next_multiple_of(8).min(replicates.next_multiple_of(TOGETHER)),
-            0,
-        );
-        self.stride = stride;
+    pub fn reshape(&mut self, stride: usize, replicates: usize, terms: usize) {
+        // Many terms take longer to fetch than the weights do, so more replicates share a pass.
+        let batch =
+            (16_384 / stride.max(1)).clamp(if terms > 4 { 32 } else { 8 }, 256).next_multiple_of(8);
+        (self.stride, self.batch) = (stride, batch.min(replicates.next_multiple_of(8)));
+        // Some readers take a few bytes past the last weight.
+        self.bytes.resize(stride * self.batch + 16, 0);
     }
 
     /// Splits a chunk's replicates into batches.
     pub fn batches(&self, replicates: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
-        tiles(replicates, self.bytes.len().checked_div(self.stride).unwrap_or(256))
+        tiles(replicates, self.batch)
     }
 
     #[inline(always)]
@@ -91,6 +89,10 @@ impl Weights {
         &mut self.bytes[replicate * self.stride..][..self.stride]
     }
 
+    pub fn all(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub fn all_mut(&mut self) -> &mut [u8] {
         &mut self.bytes
     }
@@ -98,7 +100,19 @@ impl Weights {
 
 impl Table {
     pub fn new(width: usize) -> Self {
-        Table { columns: vec![Vec::new(); width], len: 0 }
+        Table { columns: vec![Column::default(); width], len: 0 }
+    }
+
+    /// An empty table that can grow to so many units without moving.
+    pub fn with_room(width: usize, units: usize) -> Self {
+        let mut table =
+            Table { columns: (0..width).map(|_| Column::zeros(units)).collect(), len: 0 };
+        table.columns.iter_mut().for_each(|column| column.resize(0));
+        table
+    }
+
+    pub fn of_columns(len: usize, columns: impl IntoIterator<Item = Vec<f64>>) -> Self {
+        Table { columns: columns.into_iter().map(Column::from).collect(), len }
     }
 
     /// Each unit's totals of the terms of its rows. With `count_rows`, a last column counts them.
@@ -113,17 +127,13 @@ impl Table {
                 });
             }
         }
-        Table { columns, len: units.count() }
+        Table::of_columns(units.count(), columns)
     }
 
     pub fn append(&mut self, source: &impl Columns, units: Range<usize>) {
         let (work_ns, mut parts) = ((units.len() * self.columns.len()) as f64, Vec::new());
         for (number, column) in self.columns.iter_mut().enumerate() {
-            // Zeroed memory is free until it is touched, so threads can share the cost of that too.
-            if column.is_empty() {
-                *column = vec![0.0; units.len() + 8];
-            }
-            column.resize(self.len + units.len(), 0.0);
+            column.resize(self.len + units.len());
             let starts = units.clone().step_by(PART);
             parts
                 .extend(starts.zip(column[self.len..].chunks_mut(PART)).map(|part| (number, part)));
@@ -139,7 +149,12 @@ impl Table {
     /// Adds units of zeros, up to a multiple of eight.
     pub fn pad(&mut self) {
         self.len = self.len.next_multiple_of(8);
-        self.columns.iter_mut().for_each(|column| column.resize(self.len, 0.0));
+        self.columns.iter_mut().for_each(|column| column.resize(self.len));
+    }
+
+    /// Makes a finished table faster to add up.
+    pub fn align(&mut self) {
+        self.columns.iter_mut().for_each(Column::align);
     }
 
     /// Adds each unit as often as its byte of `counts` says. The table must be padded.
@@ -161,68 +176,73 @@ impl Table {
         sums: &mut Sums,
         batch: Range<usize>,
     ) {
-        for tile in tiles(0..self.len / 8, 256) {
+        let width = self.columns.len();
+        // The columns of a pass stay in the first-level cache, and its sums in AVX2's registers.
+        for tile in tiles(0..self.len / 8, if width <= 2 { 256 } else { 96 }) {
             let mut term = 0;
-            while term < self.columns.len() {
-                let tile = tile.clone();
-                if term + 2 <= self.columns.len() {
-                    self.add_tile::<S, BYTES, 2>(simd, term, tile, weights, sums, batch.clone());
-                    term += 2;
-                } else {
-                    self.add_tile::<S, BYTES, 1>(simd, term, tile, weights, sums, batch.clone());
-                    term += 1;
-                }
+            while term < width {
+                let place = (term, tile.clone(), batch.clone());
+                term += match width - term {
+                    1 => self.add_tile::<S, BYTES, 1, 4>(simd, place, weights, sums),
+                    2 | 4 => self.add_tile::<S, BYTES, 2, 2>(simd, place, weights, sums),
+                    3 | 6 => self.add_tile::<S, BYTES, 3, 1>(simd, place, weights, sums),
+                    _ => self.add_tile::<S, BYTES, 5, 1>(simd, place, weights, sums),
+                };
             }
         }
     }
 
+    /// Adds WIDTH terms of some groups of eight units, for N replicates at a time. Returns WIDTH.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     #[cfg_attr(target_family = "wasm", inline)]
     #[expect(
         clippy::needless_range_loop,
         reason = "indexed loops of fixed length stay in registers"
     )]
-    fn add_tile<S: Simd, const BYTES: usize, const WIDTH: usize>(
+    fn add_tile<S: Simd, const BYTES: usize, const WIDTH: usize, const N: usize>(
         &self,
         simd: S,
-        first_term: usize,
-        eights: Range<usize>,
+        (first_term, eights, batch): (usize, Range<usize>, Range<usize>),
         weights: &Weights,
         sums: &mut Sums,
-        batch: Range<usize>,
-    ) {
+    ) -> usize {
         let len = eights.len();
         let mut columns: [&[[f64; 8]]; WIDTH] = [&[]; WIDTH];
         for c in 0..WIDTH {
             columns[c] = &self.columns[first_term + c].as_chunks().0[eights.start..][..len];
         }
-        for first in (0..batch.len()).step_by(TOGETHER) {
-            let mut rows: [&[[u8; BYTES]]; TOGETHER] = [&[]; TOGETHER];
-            for r in 0..TOGETHER {
+        for first in (0..batch.len()).step_by(N) {
+            let mut rows: [&[[u8; BYTES]]; N] = [&[]; N];
+            for r in 0..N {
                 rows[r] = &weights.of(first + r).as_chunks().0[eights.start..][..len];
             }
-            let mut lanes = [[[0.0; 8]; TOGETHER]; WIDTH];
+            let mut lanes = [[[0.0; 8]; WIDTH]; N];
             for i in 0..len {
-                for c in 0..WIDTH {
-                    add_products(simd, &mut lanes[c][0], &rows[0][i], &columns[c][i]);
-                    add_products(simd, &mut lanes[c][1], &rows[1][i], &columns[c][i]);
-                    add_products(simd, &mut lanes[c][2], &rows[2][i], &columns[c][i]);
-                    add_products(simd, &mut lanes[c][3], &rows[3][i], &columns[c][i]);
+                for r in 0..N {
+                    for c in 0..WIDTH {
+                        add_products::<S, BYTES, WIDTH>(
+                            simd,
+                            &mut lanes[r][c],
+                            &rows[r][i],
+                            &columns[c][i],
+                        );
+                    }
                 }
             }
             for c in 0..WIDTH {
-                let out = &mut sums.row_mut(first_term + c)[batch.start + first..][..TOGETHER];
-                for r in 0..TOGETHER {
-                    out[r] += total(lanes[c][r]);
+                let out = &mut sums.row_mut(first_term + c)[batch.start + first..][..N];
+                for r in 0..N {
+                    out[r] += total(lanes[r][c]);
                 }
             }
         }
+        WIDTH
     }
 }
 
 /// Adds eight units' values, weighted by a count for each or by a byte of bits.
 #[inline(always)]
-fn add_products<S: Simd, const BYTES: usize>(
+fn add_products<S: Simd, const BYTES: usize, const WIDTH: usize>(
     simd: S,
     sums: &mut [f64; 8],
     weights: &[u8; BYTES],
@@ -230,8 +250,12 @@ fn add_products<S: Simd, const BYTES: usize>(
 ) {
     match weights.first_chunk::<8>() {
         None => return add_where(sums.load(simd), weights[0], values.load(simd)).store_array(sums),
+        // Several terms share the work of turning counts into floats.
         Some(counts) if !cfg!(debug_assertions) => {
-            return (sums.load(simd) + counts.load(simd) * values.load(simd)).store_array(sums);
+            let values = values.load(simd);
+            let products =
+                if WIDTH == 1 { times_bytes(values, counts) } else { counts.load(simd) * values };
+            return (sums.load(simd) + products).store_array(sums);
         }
         Some(_) => {}
     }

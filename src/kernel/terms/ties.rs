@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f64x8, mask64x8, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::{sums::Sums, table::Table};
-use crate::numeric::lanes::vectorized;
+use crate::numeric::lanes::{bits_where, vectorized};
 use crate::numeric::tiles::{TILE, probes, tiles};
 use crate::plan::columns::Columns;
 
@@ -27,15 +27,15 @@ impl Tie {
     }
 }
 
-/// A few units' terms, with room for whole vectors.
+/// A few units' terms.
 struct UnitTile {
-    columns: Vec<[f64; TILE + 8]>,
+    columns: Vec<[f64; TILE]>,
     len: usize,
 }
 
 impl UnitTile {
     fn new(width: usize) -> Self {
-        UnitTile { columns: vec![[0.0; TILE + 8]; width], len: 0 }
+        UnitTile { columns: vec![[0.0; TILE]; width], len: 0 }
     }
 
     fn load(&mut self, source: &impl Columns, units: Range<usize>) {
@@ -54,22 +54,28 @@ impl UnitTile {
         Tie { terms: self.columns.iter().map(|column| column[unit]).collect(), size: 0 }
     }
 
-    /// Moves the units that belong to `tie` out of the tile.
-    fn peel(&mut self, tie: &mut Tie) {
+    /// Moves the units that belong to any of the `ties` out of the tile.
+    fn peel(&mut self, ties: &mut [Tie]) {
         let (mut kept, len) = (0, self.len);
-        vectorized!(simd => for start in (0..len).step_by(8) {
-            let mut same = 0xFF;
-            for (column, &term) in self.columns.iter().zip(&tie.terms) {
-                same &= f64x8::from_slice(simd, &column[start..start + 8]).simd_eq(term).to_bitmask();
+        vectorized!(simd => for start in (0..len).step_by(64) {
+            let mut others = u64::MAX >> 64usize.saturating_sub(len - start);
+            for tie in &mut *ties {
+                let mut same = others;
+                for (column, &term) in self.columns.iter().zip(&tie.terms) {
+                    same &= bits_where(simd, &column.as_chunks().0[start / 64], #[inline(always)] |values| values.simd_eq(term));
+                }
+                tie.size += same.count_ones() as usize;
+                others ^= same;
             }
-            let others = !same & (0xFF >> 8usize.saturating_sub(len - start));
             for column in &mut self.columns {
-                let values = f64x8::from_slice(simd, &column[start..start + 8]);
-                values.compress(mask64x8::from_bitmask(simd, others)).store_slice(&mut column[kept..kept + 8]);
+                let mut left = others;
+                for place in kept..kept + others.count_ones() as usize {
+                    column[place] = column[start + left.trailing_zeros() as usize];
+                    left &= left - 1;
+                }
             }
             kept += others.count_ones() as usize;
         });
-        tie.size += len - kept;
         self.len = kept;
     }
 }
@@ -83,14 +89,14 @@ pub(crate) fn few_ties(
     let (mut tile, mut ties) = (UnitTile::new(source.width()), Vec::new());
     for part in tiles(units, TILE) {
         tile.load(source, part);
-        ties.iter_mut().for_each(|tie| tile.peel(tie));
+        tile.peel(&mut ties);
         while tile.len > 0 {
             if ties.len() == most {
                 return None;
             }
-            let mut tie = tile.tie_at(0);
+            let mut tie = [tile.tie_at(0)];
             tile.peel(&mut tie);
-            ties.push(tie);
+            ties.extend(tie);
         }
     }
     Some(ties)
@@ -164,7 +170,7 @@ pub(crate) fn split_ties(
         let mut tile = UnitTile::new(source.width());
         for part in tiles(units, TILE) {
             tile.load(source, part);
-            ties.iter_mut().for_each(|tie| tile.peel(tie));
+            tile.peel(&mut ties);
             rest.len += tile.len;
             rest.columns
                 .iter_mut()
@@ -220,7 +226,7 @@ fn hash_out(table: &mut Table, first: usize, least: usize) -> Vec<Tie> {
             column[kept] = column[unit];
             kept += usize::from(kinds.get(usize::from(kind)).is_none_or(|(_, size)| *size < least));
         }
-        column.truncate(kept);
+        column.resize(kept);
     }
     table.len -= ties.iter().map(|tie| tie.size).sum::<usize>();
     ties

@@ -3,13 +3,19 @@
 use super::weights::Weight;
 use crate::numeric::order::Position;
 
-/// The rows from the least value to the greatest.
+/// The rows in the order of their values. Equal values keep the order of their rows.
 pub(crate) fn sorted_rows(values: &[f64]) -> Vec<u32> {
-    // Integers that sort as the floats do, which is faster than comparing floats.
-    let key = |bits: u64| bits ^ (((bits as i64 >> 63) as u64) | 1 << 63);
-    let mut order: Vec<(u64, u32)> = values.iter().map(|x| key(x.to_bits())).zip(0..).collect();
+    // Integers that sort as the floats do. With the row in place of their last bits they are half
+    // the size of a pair, and only the few whose other bits are equal need a second look.
+    let key = |x: f64| x.to_bits() ^ (((x.to_bits() as i64 >> 63) as u64) | 1 << 63);
+    let row_bits = (values.len() as u64).next_power_of_two() - 1;
+    let mut order =
+        Vec::from_iter(values.iter().zip(0..).map(|(&x, row)| key(x) & !row_bits | row));
     order.sort_unstable();
-    order.into_iter().map(|(_, row)| row).collect()
+    for alike in order.chunk_by_mut(|a, b| a ^ b <= row_bits).filter(|alike| alike.len() > 1) {
+        alike.sort_by_key(|own| key(values[(own & row_bits) as usize]));
+    }
+    order.into_iter().map(|own| (own & row_bits) as u32).collect()
 }
 
 /// A column's values in rising order, each with its row.

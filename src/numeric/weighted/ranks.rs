@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::order::sorted_rows;
-use super::weights::{LANES, Weight, total_weight};
+use super::weights::{LANES, Line, Weight, total_weight};
 use crate::numeric::moments::correlation_from;
 
 /// A row in sorted order.
@@ -144,7 +144,7 @@ impl RankPairs {
         &self,
         simd: S,
         weights: &[impl Weight],
-        x_ranks: &mut Vec<[f64; LANES]>,
+        x_ranks: &mut Vec<Line>,
     ) -> [f64; LANES] {
         // Ranks are counted from the middle, so their mean is 0.
         let (zero, lowest) = (f64x8::splat(simd, 0.0), total_weight(simd, weights) * -0.5);
@@ -153,14 +153,14 @@ impl RankPairs {
             tied += weights[step.row as usize].load(simd);
             if step.ends_tie {
                 let rank = below + tied * 0.5;
-                x_ranks.push(rank.to_array());
+                x_ranks.push(Line(rank.to_array()));
                 (xx, below, tied) = (xx + tied * rank * rank, below + tied, zero);
             }
         }
         let [mut below, mut x_sum, mut yy, mut xy] = [lowest, zero, zero, zero];
         for (step, &tie) in self.by_y.0.iter().zip(&self.x_ties) {
             let weight = weights[step.row as usize].load(simd);
-            (tied, x_sum) = (tied + weight, x_sum + weight * x_ranks[tie as usize].load(simd));
+            (tied, x_sum) = (tied + weight, x_sum + weight * x_ranks[tie as usize].0.load(simd));
             if step.ends_tie {
                 let rank = below + tied * 0.5;
                 (yy, xy) = (yy + tied * rank * rank, xy + x_sum * rank);

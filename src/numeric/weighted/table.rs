@@ -6,7 +6,7 @@ use std::hash::Hash;
 use fearless_simd::{Simd, f64x8, prelude::*};
 use foldhash::HashMap;
 
-use super::weights::{LANES, Weight, total_weight};
+use super::weights::{LANES, Line, Weight, total_weight};
 
 /// Numbers keys from 0 in order of appearance, so that no result depends on the hasher.
 pub(crate) fn number_keys<K: Hash + Eq>(
@@ -50,25 +50,25 @@ impl Cells {
         &self,
         simd: S,
         weights: &[impl Weight],
-        space: &mut Vec<[f64; LANES]>,
+        space: &mut Vec<Line>,
     ) -> [f64; LANES] {
-        space.resize(self.categories.len() + self.shape[0] + self.shape[1], [0.0; LANES]);
+        space.resize(self.categories.len() + self.shape[0] + self.shape[1], Line::default());
         let (counts, margins) = space.split_at_mut(self.categories.len());
         let (across, down) = margins.split_at_mut(self.shape[0]);
         for (weight, &cell) in weights.iter().zip(&self.cell_of) {
-            counts[cell as usize] =
-                (counts[cell as usize].load(simd) + weight.load(simd)).to_array();
+            counts[cell as usize].0 =
+                (counts[cell as usize].0.load(simd) + weight.load(simd)).to_array();
         }
         for (count, &[x, y]) in counts.iter().zip(&self.categories) {
             for margin in [&mut across[x as usize], &mut down[y as usize]] {
-                *margin = (margin.load(simd) + count.load(simd)).to_array();
+                margin.0 = (margin.0.load(simd) + count.0.load(simd)).to_array();
             }
         }
-        let size = total_weight(simd, across);
+        let size = total_weight(simd, weights);
         let [mut chi_squared, mut listed] = [f64x8::splat(simd, 0.0); 2];
         for (count, &[x, y]) in counts.iter().zip(&self.categories) {
-            let expected = across[x as usize].load(simd) * down[y as usize].load(simd) / size;
-            let gap = count.load(simd) - expected;
+            let expected = across[x as usize].0.load(simd) * down[y as usize].0.load(simd) / size;
+            let gap = count.0.load(simd) - expected;
             chi_squared += gap * gap / expected.max(f64x8::splat(simd, 1e-300));
             listed += expected;
         }
@@ -76,8 +76,7 @@ impl Cells {
         let (size, chi_squared, listed) =
             (size.to_array(), chi_squared.to_array(), listed.to_array());
         array::from_fn(|l| {
-            let occurring =
-                |margins: &[[f64; LANES]]| margins.iter().filter(|own| own[l] > 0.0).count();
+            let occurring = |margins: &[Line]| margins.iter().filter(|own| own.0[l] > 0.0).count();
             let freedom = occurring(across).min(occurring(down)) as f64 - 1.0;
             let unlisted =
                 Some(size[l] - listed[l]).filter(|&rest| rest > 1e-14 * size[l]).unwrap_or(0.0);

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, f64x8, prelude::*};
 
-use crate::numeric::lanes::map_into;
+use crate::numeric::lanes::{from_bytes, map_into};
 
 /// The data sets that are worked on together.
 pub(crate) const LANES: usize = 8;
@@ -51,6 +51,11 @@ impl RowWeights {
     }
 }
 
+/// A number for each lane, in one cache line. Read at random, two lines would take twice as long.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Line(pub [f64; LANES]);
+
 /// The weights of one row.
 pub(crate) trait Weight: Sized {
     fn lanes(&self) -> [f64; LANES];
@@ -68,6 +73,11 @@ impl Weight for [u8; LANES] {
     fn lanes(&self) -> [f64; LANES] {
         let [a, b, c, d, e, f, g, h] = self;
         [*a as f64, *b as f64, *c as f64, *d as f64, *e as f64, *f as f64, *g as f64, *h as f64]
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        from_bytes(simd, self)
     }
 
     #[inline(always)]

@@ -7,8 +7,7 @@ use crate::error::Error;
 use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, plan_opaque};
 use crate::numeric::{moments::mean_from, tiles::numbers};
-use crate::plan::formula::{FEW_ROUNDINGS, Formula, Rounding};
-use crate::plan::{builder::Plan, summary::Summary};
+use crate::plan::{builder::Plan, formula::Formula, summary::Summary};
 use crate::statistic::studentized::{HasStandardError, OfMeans};
 
 /// A statistic that is a function of means: a rate, a weighted mean, an F1 score, a slope.
@@ -76,16 +75,47 @@ where
         });
         let values = match width {
             1 => vec![Formula::apply(means, |means| (self.finish)(means).values()[0])],
-            _ => Formula::apply_many(
-                means.into(),
-                width,
-                Rounding::relative(FEW_ROUNDINGS),
-                |means, out| {
-                    out.copy_from_slice((self.finish)(array::from_fn(|k| means[k])).values());
-                },
-            ),
+            _ => Formula::many_on_columns(means.into(), width, |columns, out| {
+                finish_each(&self.finish, columns, out)
+            }),
         };
         values.into_iter().for_each(|value| plan.add_output(value).is_custom = true);
+    }
+}
+
+/// Writes each value of `finish` for all replicates, one value after another.
+fn finish_each<O: Output, const K: usize>(
+    finish: impl Fn([f64; K]) -> O,
+    columns: &[&[f64]],
+    out: &mut [f64],
+) {
+    let (len, columns) = (columns[0].len(), &columns[..K]);
+    // Eight replicates at a time use the whole of each cache line that they touch.
+    let mut points = vec![[0.0; K]; 8];
+    let (points, mut results) = (&mut points[..8], Vec::with_capacity(8));
+    for start in (0..len / 8 * 8).step_by(8) {
+        for (k, column) in columns.iter().enumerate() {
+            points
+                .iter_mut()
+                .zip(&column[start..start + 8])
+                .for_each(|(point, &mean)| point[k] = mean);
+        }
+        results.clear();
+        results.extend(points.iter().map(|&point| finish(point)));
+        for value in 0..O::WIDTH.unwrap_or(0) {
+            let out = &mut out[value * len + start..][..8];
+            out.iter_mut()
+                .zip(&results[..8])
+                .for_each(|(out, result)| *out = result.values()[value]);
+        }
+    }
+    for replicate in len / 8 * 8..len {
+        let result = finish(array::from_fn(|k| columns[k][replicate]));
+        out[replicate..]
+            .iter_mut()
+            .step_by(len)
+            .zip(result.values())
+            .for_each(|(out, &value)| *out = value);
     }
 }
 

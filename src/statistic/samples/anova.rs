@@ -38,12 +38,22 @@ struct Squares {
     rows: f64,
 }
 
-/// From each group's size and mean, which come first in its summary. Means may share any offset.
-#[inline]
-fn between<const K: usize>(groups: &[[f64; K]], rows: f64, scale: f64) -> f64 {
-    let grand = groups.iter().map(|group| group[0] * group[1]).sum::<f64>() / rows;
-    let unit = 1.0 / scale;
-    groups.iter().map(|group| group[0] * ((group[1] - grand) * unit).powi(2)).sum()
+/// The squares between groups in N data sets. Each group gives its sizes and its means.
+#[inline(always)]
+fn between<const N: usize>(
+    groups: impl Iterator<Item = [[f64; N]; 2]> + Clone,
+    rows: f64,
+    scale: f64,
+) -> [f64; N] {
+    let (mut totals, mut squares, unit) = ([0.0; N], [0.0; N], 1.0 / scale);
+    for [sizes, means] in groups.clone() {
+        (0..N).for_each(|i| totals[i] += sizes[i] * means[i]);
+    }
+    let grand = totals.map(|total| total / rows);
+    for [sizes, means] in groups {
+        (0..N).for_each(|i| squares[i] += sizes[i] * ((means[i] - grand[i]) * unit).powi(2));
+    }
+    squares
 }
 
 impl Squares {
@@ -60,7 +70,7 @@ impl Squares {
             .max(f64::MIN_POSITIVE);
         let within = groups.iter().map(|g| (g[0] - 1.0) * (spread(g) / scale).powi(2)).sum();
         Squares {
-            between: between(groups, rows, scale),
+            between: between(groups.iter().map(|&[n, mean, _]| [[n], [mean]]), rows, scale)[0],
             within,
             scale,
             groups: groups.len() as f64,
@@ -81,10 +91,22 @@ impl Squares {
         Squares::new(Vec::from_iter(groups.iter().map(summary)).as_flattened())
     }
 
-    /// The squares of the same rows in other groups, from the size and mean of each.
-    fn permuted(self, summaries: &[f64]) -> Self {
-        let between = between(summaries.as_chunks::<2>().0, self.rows, self.scale);
-        Squares { between, within: (self.between + self.within - between).max(0.0), ..self }
+    /// The ratios of N permutations, from `start` on. The columns hold each group's size and mean.
+    #[inline(always)]
+    fn permuted<const N: usize>(self, columns: &[&[f64]], start: usize) -> [f64; N] {
+        let read =
+            |column: &[f64]| *column[start..].first_chunk().expect("the columns are long enough");
+        let groups = columns.as_chunks().0.iter().map(|[sizes, means]| [read(sizes), read(means)]);
+        between(groups, self.rows, self.scale).map(|between| {
+            Squares { between, within: (self.between + self.within - between).max(0.0), ..self }
+                .ratio()
+        })
+    }
+
+    fn write_permuted(self, columns: &[&[f64]], out: &mut [f64]) {
+        let (eights, rest) = out.as_chunks_mut::<8>();
+        (0..).zip(&mut *eights).for_each(|(i, out)| *out = self.permuted(columns, 8 * i));
+        (8 * eights.len()..).zip(rest).for_each(|(i, out)| [*out] = self.permuted(columns, i));
     }
 
     fn ratio(&self) -> f64 {
@@ -138,14 +160,19 @@ fn plan_groups<'e, T, X: Real>(
         arguments.extend(observed.is_none().then(|| measure(spread)));
     }
     let rounding = Rounding::relative(if observed.is_some() || is_welch { 1e-11 } else { 1e-14 });
-    let mut value = Formula::apply_many(arguments, 1, rounding, move |all, out| {
-        out[0] = match observed {
-            Some(observed) => observed.permuted(all).ratio(),
-            None if is_welch => welch(all),
-            None => Squares::new(all).ratio(),
-        };
+    let of_summaries = move |columns: &[&[f64]], out: &mut [f64]| {
+        let mut all = vec![0.0; columns.len()];
+        for (replicate, out) in out.iter_mut().enumerate() {
+            all.iter_mut().zip(columns).for_each(|(own, column)| *own = column[replicate]);
+            *out = if is_welch { welch(&all) } else { Squares::new(&all).ratio() };
+        }
+    };
+    let output = plan.add_output(match observed {
+        Some(observed) => Formula::on_columns(arguments, rounding, move |columns, out| {
+            observed.write_permuted(columns, out)
+        }),
+        None => Formula::on_columns(arguments, rounding, of_summaries),
     });
-    let output = plan.add_output(value.remove(0));
     (output.tail, output.may_be_infinite, output.least) = (Alternative::Greater, true, 0.0);
     output.is_welch = is_welch;
 }

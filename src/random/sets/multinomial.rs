@@ -1,0 +1,132 @@
+//! How often each of many equal cells is drawn with replacement, at a byte or less a cell.
+//!
+//! Independent Poisson counts are multinomial given their total. So counts whose mean is a little
+//! low, drawn again if they add up to too many and topped up with uniform draws if to too few, are
+//! exactly the counts of the draws that were wanted.
+
+use fearless_simd::{Simd, prelude::*, u8x64};
+
+use crate::numeric::{lanes::vectorized, tiles::tiles};
+use crate::random::byte_law::{ByteLaw, Draws};
+use crate::random::pmf::{FOR_SAMPLING, Pmf};
+use crate::random::{picks::Picks, stream::Stream, words::Radix};
+
+/// Nanoseconds, roughly, for the count of one cell.
+pub(crate) const CELL_NS: f64 = 0.17;
+
+/// How far below the usual number of draws a Poisson total should aim. `sd` is that of their
+/// difference. The margin weighs the time to draw again against that of topping up.
+pub(crate) fn margin(sd: f64, redraw_ns: f64) -> f64 {
+    sd * (1.4 * f64::from(((redraw_ns / (2.0 * sd)) as u64).max(1).ilog2()) + 0.5).sqrt()
+}
+
+pub(crate) struct Multinomial {
+    radix: Radix,
+    law: ByteLaw,
+    /// Whether each half of a byte is a count. With a mean of at most 1, a count would pass 15
+    /// with probability under 2e-14.
+    is_paired: bool,
+    /// The usual number of draws left for topping up.
+    pub shortfall: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct MultinomialScratch {
+    pub picks: Picks,
+    /// Must be discarded before a draw for other cells.
+    pub draws: Draws,
+}
+
+impl Multinomial {
+    /// For a number of draws with this mean and variance. The mean is a few for each cell at most.
+    pub fn new(cells: usize, draws: f64, variance: f64) -> Self {
+        let margin = margin((draws + variance).sqrt(), CELL_NS * cells as f64);
+        let mean = (draws - margin).max(0.1 * draws) / cells as f64;
+        let (masses, is_paired) = (Pmf::poisson(mean, FOR_SAMPLING).masses, mean <= 1.0);
+        let mass = |count: u8| masses.get(usize::from(count)).copied().unwrap_or(0.0);
+        let law =
+            ByteLaw::new(
+                |byte| if is_paired { mass(byte & 15) * mass(byte >> 4) } else { mass(byte) },
+            );
+        Multinomial { radix: Radix::new(cells), law, is_paired, shortfall: margin as usize }
+    }
+
+    /// `repeats` guesses how many calls like this one are to come, itself included.
+    #[inline]
+    pub fn draw(
+        &self,
+        rng: &mut Stream,
+        scratch: &mut MultinomialScratch,
+        draws: usize,
+        counts: &mut [u8],
+        repeats: usize,
+    ) {
+        // When the draws are unusually few, retrying could take long.
+        let fitting = (0..4)
+            .map(|_| self.draw_poisson(rng, &mut scratch.draws, counts, repeats))
+            .find(|&n| n <= draws);
+        let drawn = fitting.unwrap_or_else(|| {
+            counts.fill(0);
+            0
+        });
+        let picks =
+            scratch.picks.take(rng, &self.radix, draws - drawn, (repeats - 1) * self.shortfall);
+        picks.iter().for_each(|&pick| counts[pick as usize] += 1);
+    }
+
+    /// Returns the total.
+    fn draw_poisson(
+        &self,
+        rng: &mut Stream,
+        draws: &mut Draws,
+        counts: &mut [u8],
+        repeats: usize,
+    ) -> usize {
+        let (per_byte, mut total) = (1 + usize::from(self.is_paired), 0);
+        let repeats = if counts.len() > per_byte * Draws::MOST { 1 } else { repeats };
+        for counts in counts.chunks_mut(per_byte * Draws::MOST) {
+            let bytes = draws.take(rng, &self.law, counts.len().div_ceil(per_byte), repeats);
+            total += vectorized!(simd => if self.is_paired {
+                unpack(simd, bytes, counts)
+            } else {
+                counts.copy_from_slice(bytes);
+                sum_of(bytes)
+            });
+        }
+        total
+    }
+}
+
+#[inline(always)]
+pub(crate) fn sum_of(counts: &[u8]) -> usize {
+    counts.iter().map(|&count| u32::from(count)).sum::<u32>() as usize
+}
+
+/// Spreads the halves of `pairs` over `counts`, and returns the sum of `counts`.
+#[inline(always)]
+fn unpack<S: Simd>(simd: S, pairs: &[u8], counts: &mut [u8]) -> usize {
+    let (low, high) = counts.split_at_mut(pairs.len());
+    let (whole, mut total) = (high.len() / 64 * 64, 0);
+    // Eight sums of two counts fit in a byte.
+    for part in tiles(0..whole, 8 * 64) {
+        let mut sums = u8x64::splat(simd, 0);
+        for start in part.step_by(64) {
+            let both = u8x64::from_slice(simd, &pairs[start..start + 64]);
+            let (first, second) = (both & 15, both >> 4);
+            first.store_slice(&mut low[start..start + 64]);
+            second.store_slice(&mut high[start..start + 64]);
+            sums += first + second;
+        }
+        total += sums.to_array().iter().map(|&sum| u32::from(sum)).sum::<u32>();
+    }
+    for ((low, high), pair) in low[whole..].iter_mut().zip(&mut high[whole..]).zip(&pairs[whole..])
+    {
+        (*low, *high) = (pair & 15, pair >> 4);
+        total += u32::from(*low + *high);
+    }
+    if let Some(pair) = pairs.get(high.len()) {
+        low[high.len()] = pair & 15;
+        total += u32::from(pair & 15);
+    }
+    total as usize
+}
