@@ -210,11 +210,7 @@ fn seeded_values_are_pinned_on_every_instruction_set() {
 
     let mut levels = vec![Level::new(), Level::baseline(), Level::fallback()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [Level::new().as_avx2().map(Level::Avx2), Level::new().as_sse4_2().map(Level::Sse4_2)]
-            .into_iter()
-            .flatten(),
-    );
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
     for level in levels {
         *FORCED_LEVEL.write().unwrap() = Some(level);
         assert_pinned(&format!("{level:?}"));

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use fearless_simd::{Level, Simd, f64x8, mask64x8, prelude::*, u64x8};
+use fearless_simd::{Level, Simd, f64x8, i64x8, mask64x8, prelude::*, u64x8};
 
 /// Set by tests to the instruction set they want, in place of the best one.
 #[cfg(test)]
@@ -22,12 +22,47 @@ pub(crate) fn level() -> Level {
 ///
 /// WebAssembly fixes its instructions at compile time, so it gains nothing from that. It also caps a
 /// function at 50,000 locals, which an unoptimised body passes if the largest helpers are forced in.
+#[cfg(not(target_arch = "x86_64"))]
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
         fearless_simd::dispatch!($crate::numeric::lanes::level(), $simd => $body)
     };
 }
+
+/// The same without a copy for SSE4.2, which would lengthen every build for the sake of processors
+/// from before 2013. Those run the copy for SSE2.
+#[cfg(target_arch = "x86_64")]
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        match $crate::numeric::lanes::level() {
+            #[cfg(test)]
+            fearless_simd::Level::Fallback(token) => vectorized!(@with token, $simd => $body),
+            #[cfg(not(disable_dispatch_avx512))]
+            fearless_simd::Level::Avx512(token) => vectorized!(@with token, $simd => $body),
+            level => match level.as_avx2() {
+                Some(token) => vectorized!(@with token, $simd => $body),
+                None => {
+                    let token = level.as_sse2().expect("every x86-64 processor has SSE2");
+                    vectorized!(@with token, $simd => $body)
+                }
+            },
+        }
+    };
+    (@with $token:ident, $simd:pat => $body:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
+    }};
+}
 pub(crate) use vectorized;
+
+/// Whether there are mask registers, and room for 32 vectors of eight numbers.
+#[inline(always)]
+pub(crate) fn has_avx512<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
 
 /// Below this many rows, choosing instructions costs more than it saves.
 pub(crate) const SHORT: usize = 64;
@@ -54,14 +89,26 @@ struct Bits([[f64; 8]; 256]);
 /// Adds the values of the lanes whose bit is set. Both ways give the same sums.
 #[inline(always)]
 pub(crate) fn add_where<S: Simd>(sums: f64x8<S>, bits: u8, values: f64x8<S>) -> f64x8<S> {
-    #[cfg(target_arch = "x86_64")]
-    if sums.simd.level().as_avx512().is_some() {
+    if has_avx512(sums.simd) {
         let mask = mask64x8::from_bitmask(sums.simd, bits.into());
         return mask.select(sums + values, sums);
     }
     // Without mask registers, multiplying by 0 or 1 is cheaper than selecting.
     // Such a product is exact, so fusing it with the sum changes no bit.
     f64x8::load_array_ref(sums.simd, bits_of(bits)).mul_add(values, sums)
+}
+
+/// As [`add_where`], for the lowest byte of the word in every lane, which it then shifts away. This
+/// is work for the vector units alone, where that is mostly loading.
+#[inline(always)]
+pub(crate) fn add_where_next<S: Simd>(
+    sums: f64x8<S>,
+    word: &mut u64x8<S>,
+    values: f64x8<S>,
+) -> f64x8<S> {
+    let signs = *word << u64x8::load_array(sums.simd, [63, 62, 61, 60, 59, 58, 57, 56]);
+    *word >>= 8;
+    sums + signs.bitcast::<i64x8<S>>().simd_lt(0).select(values, f64x8::splat(sums.simd, 0.0))
 }
 
 /// From here up, floats are one apart.

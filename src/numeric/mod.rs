@@ -1,5 +1,6 @@
 //! Arithmetic that knows nothing of resampling.
 
+pub(crate) mod column;
 pub(crate) mod histogram;
 pub(crate) mod lanes;
 pub(crate) mod least_squares;

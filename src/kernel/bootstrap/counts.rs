@@ -6,9 +6,8 @@
 use std::ops::Range;
 
 use super::light_ties::{LightTies, TIE_NS, TieScratch};
-use crate::kernel::terms::sums::Sums;
-use crate::kernel::terms::table::{Table, Weights};
 use crate::kernel::terms::ties::{Tie, looks_tied, split_ties};
+use crate::kernel::terms::{sums::Sums, table::Table, weights::Weights};
 use crate::numeric::tiles::tiles;
 use crate::plan::columns::Columns;
 use crate::random::sets::multinomial::{CELL_NS, Multinomial, MultinomialScratch};

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::kernel::terms::table::Weights;
+use crate::kernel::terms::weights::Weights;
 use crate::random::{picks::Picks, stream::Stream, words::Radix};
 
 /// Strata of one size, whose drawn units are counted.

@@ -10,8 +10,8 @@ use super::leave_out::{Share, Subtractor, VisitLeftOut};
 use super::{indices::IndexCounter, sample_kernel::SampleKernel};
 use crate::design::units::{Resampling, Units, runs_of};
 use crate::engine::threads::map_on_threads;
-use crate::kernel::terms::table::{Table, UnitTerms, Weights};
-use crate::kernel::terms::{indexed::IndexedStrata, set::Terms};
+use crate::kernel::terms::table::{Table, UnitTerms};
+use crate::kernel::terms::{indexed::IndexedStrata, set::Terms, weights::Weights};
 use crate::plan::{columns::Columns, values::Series};
 use crate::random::stream::Stream;
 

@@ -8,9 +8,8 @@ use std::ops::Range;
 use rand::Rng;
 
 use super::rearranged::Joining;
-use crate::kernel::terms::sums::Sums;
-use crate::kernel::terms::table::{Table, Weights};
 use crate::kernel::terms::ties::{Tie, TieIndex, split_ties};
+use crate::kernel::terms::{sums::Sums, table::Table, weights::Weights};
 use crate::numeric::lanes::vectorized;
 use crate::plan::columns::Columns;
 use crate::random::byte_law::{ByteLaw, Draws};

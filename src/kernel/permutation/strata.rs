@@ -10,9 +10,8 @@ use super::dealer::{Dealer, LANES, Members};
 use super::masks::{MaskScratch, MaskedStratum, Masks};
 use super::rearranged::{Joining, Rearranged};
 use crate::kernel::terms::subsets::{FOUR, SubsetSums, append_subsets};
-use crate::kernel::terms::table::{Table, Weights};
-use crate::kernel::terms::{column::Column, indexed::IndexedStrata, sums::Sums};
-use crate::numeric::tiles::tiles;
+use crate::kernel::terms::{indexed::IndexedStrata, sums::Sums, table::Table, weights::Weights};
+use crate::numeric::{column::Column, tiles::tiles};
 use crate::plan::columns::Columns;
 use crate::random::{picks::Picks, stream::Stream};
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 
-use super::{column::Column, sums::Sums};
+use super::sums::Sums;
+use crate::numeric::column::Column;
 use crate::numeric::lanes::{total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::Columns;

@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::by_unit::{ABREAST, TermsByUnit};
-use super::{column::Column, sums::Sums, table::Table};
-use crate::numeric::tiles::tiles;
+use super::{sums::Sums, table::Table};
+use crate::numeric::{column::Column, tiles::tiles};
 use crate::plan::columns::Columns;
 use crate::random::{picks::Picks, stream::Stream, words::Radix};
 

@@ -2,7 +2,6 @@
 
 pub(crate) mod by_unit;
 mod cancellation;
-pub(crate) mod column;
 pub(crate) mod indexed;
 pub(crate) mod ranked;
 pub(crate) mod set;
@@ -10,3 +9,4 @@ pub(crate) mod subsets;
 pub(crate) mod sums;
 pub(crate) mod table;
 pub(crate) mod ties;
+pub(crate) mod weights;

@@ -4,7 +4,7 @@
 //! low, drawn again if they add up to too many and topped up with uniform draws if to too few, are
 //! exactly the counts of the draws that were wanted.
 
-use fearless_simd::{Simd, prelude::*, u8x64};
+use fearless_simd::{Simd, prelude::*, u8x32, u16x16};
 
 use crate::numeric::{lanes::vectorized, tiles::tiles};
 use crate::random::byte_law::{ByteLaw, Draws};
@@ -106,27 +106,49 @@ pub(crate) fn sum_of(counts: &[u8]) -> usize {
 #[inline(always)]
 fn unpack<S: Simd>(simd: S, pairs: &[u8], counts: &mut [u8]) -> usize {
     let (low, high) = counts.split_at_mut(pairs.len());
-    let (whole, mut total) = (high.len() / 64 * 64, 0);
-    // Eight sums of two counts fit in a byte.
-    for part in tiles(0..whole, 8 * 64) {
-        let mut sums = u8x64::splat(simd, 0);
-        for start in part.step_by(64) {
-            let both = u8x64::from_slice(simd, &pairs[start..start + 64]);
-            let (first, second) = (both & 15, both >> 4);
-            first.store_slice(&mut low[start..start + 64]);
-            second.store_slice(&mut high[start..start + 64]);
-            sums += first + second;
-        }
-        total += sums.to_array().iter().map(|&sum| u32::from(sum)).sum::<u32>();
-    }
-    for ((low, high), pair) in low[whole..].iter_mut().zip(&mut high[whole..]).zip(&pairs[whole..])
-    {
-        (*low, *high) = (pair & 15, pair >> 4);
-        total += u32::from(*low + *high);
-    }
+    // Odd counts leave half of the last byte over.
     if let Some(pair) = pairs.get(high.len()) {
         low[high.len()] = pair & 15;
-        total += u32::from(pair & 15);
     }
-    total as usize
+    let len = high.len();
+    let odd = low.get(len).map_or(0, |&count| usize::from(count));
+    if len < 32 {
+        for ((low, high), pair) in low.iter_mut().zip(&mut *high).zip(pairs) {
+            (*low, *high) = (pair & 15, pair >> 4);
+        }
+        return sum_of(low) + sum_of(high);
+    }
+    // The last vector overlaps the one before it, and counts only its new lanes.
+    const NEW: [[u8; 32]; 2] = [[0; 32], [0xFF; 32]];
+    let new = u8x32::from_slice(simd, &NEW.as_flattened()[len % 32..][..32]);
+    let mut totals = widened(
+        spread(simd, &pairs[len - 32..len], &mut low[len - 32..len], &mut high[len - 32..]) & new,
+    );
+    // Eight sums of two counts fit in a byte, and all that are taken at once fit in 16 bits.
+    for part in tiles(0..len / 32 * 32, 8 * 32) {
+        let mut sums = u8x32::splat(simd, 0);
+        for start in part.step_by(32) {
+            let at = start..start + 32;
+            sums += spread(simd, &pairs[at.clone()], &mut low[at.clone()], &mut high[at]);
+        }
+        totals += widened(sums);
+    }
+    let (first, second) = totals.widen();
+    odd + (first + second).reduce_sum() as usize
+}
+
+/// Writes the halves of 32 bytes, and returns their sums.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, pairs: &[u8], low: &mut [u8], high: &mut [u8]) -> u8x32<S> {
+    let both = u8x32::from_slice(simd, pairs);
+    let (first, second) = (both & 15, both >> 4);
+    first.store_slice(low);
+    second.store_slice(high);
+    first + second
+}
+
+#[inline(always)]
+fn widened<S: Simd>(bytes: u8x32<S>) -> u16x16<S> {
+    let (first, second) = bytes.widen();
+    first + second
 }
