@@ -428,6 +428,7 @@ impl fmt::Debug for Error {
 
 impl Error {
     /// Passes `value` on if `holds`, and otherwise names the range it missed.
+    #[inline]
     pub(crate) fn require(
         holds: bool,
         name: &'static str,

@@ -14,9 +14,10 @@ use crate::kernel::bootstrap::choose::Resampler;
 use crate::kernel::sampler::Sampler;
 use crate::kernel::weighted::batches::{Weighing, WeightedRoutine, reading_order};
 use crate::kernel::weighted::resampled::resampled_weights;
+use crate::plan::recipe::OutputPlan;
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::values::{Inexact, Series};
-use crate::plan::{direct::Recorder, formula::Formula, probes::PoleCounter, recipe::OutputPlan};
+use crate::plan::{columns::to_column, direct::Recorder, formula::Formula, probes::PoleCounter};
 use crate::random::stream::Purpose;
 use crate::rounding::{precision::require_precision, tolerance::tie_tolerance};
 
@@ -30,8 +31,6 @@ pub(super) struct BootstrapRun<'a> {
     pub plain: &'a dyn Resamples,
     pub routine: Option<&'a WeightedRoutine<'a>>,
     pub is_parametric: bool,
-    /// Whether some columns do not come from the rows alone, so that the plain path lacks them.
-    pub is_derived: bool,
 }
 
 /// Where the replicates, and the jackknife's values, come from.
@@ -84,15 +83,17 @@ impl BootstrapRun<'_> {
             let source = pools[0].pool.source;
             let orders = Vec::from_iter(schemes.iter().enumerate().map(|(sample, scheme)| {
                 let are_alike = counts.is_empty() && scheme.units.unit_of.is_none();
-                reading_order(recipe, are_alike, &|x| source.to_column(x, sample))
+                reading_order(recipe, are_alike, &|x| to_column(source, x, sample))
             }));
-            let column = &|x, sample: usize| orders[sample](source.to_column(x, sample));
+            let column = &|x, sample: usize| orders[sample](to_column(source, x, sample));
             Weighing::new(recipe, observed, self.routine, (rows, !counts.is_empty()), column)
         };
+        // A regression's columns do not come from the rows alone, so the plain path lacks them.
+        let is_derived = !self.study.coefficients.is_empty();
         let sorts = recipe.is_built_in() && !recipe.is_summable();
         if !counts.is_empty() {
             Path::Tally(weighing(), Thinnings::new(schemes, counts))
-        } else if !self.is_parametric && (sorts || self.is_derived || self.routine.is_some()) {
+        } else if !self.is_parametric && (sorts || is_derived || self.routine.is_some()) {
             Path::Weights(weighing(), Omissions::new(schemes, settings))
         } else {
             Path::Plain(Omissions::new(schemes, settings))

@@ -6,7 +6,7 @@ use crate::data::{counts::Counts, kinds::Samples};
 use crate::engine::settings::Settings;
 use crate::error::Error;
 use crate::estimator::output::Output;
-use crate::estimator::traits::{Estimator, checked_plan};
+use crate::estimator::traits::{Planner, checked_plan};
 use crate::kernel::weighted::batches::WeightedRoutine;
 use crate::plan::builder::{Plan, Request};
 use crate::plan::columns::{Counted, SharedSource};
@@ -25,14 +25,14 @@ type Results = Result<Vec<Replicates>, Error>;
 pub(super) type OfWeights<'a, D, O> = dyn Fn(&D, &[f64]) -> O + Sync + 'a;
 
 impl<D: Samples + ?Sized> Setup<'_, '_, D> {
-    pub fn run<E: Estimator<D>>(&self, estimator: &E) -> Results {
+    pub fn run(&self, estimator: &dyn Planner<D>) -> Results {
         let wants_rows = |counts: &Counts<D>| {
             counts.is_small()
-                || Plan::new(Request::default(), |plan| estimator.plan(self.data, plan))
+                || Plan::new(Request::default(), &|plan| estimator.write(self.data, plan))
                     .calls_user_code()
         };
         self.with_rows_if(self.counts.is_some_and(wants_rows), &|setup| {
-            setup.start(&|| checked_plan(estimator, setup.data, false), None)
+            setup.start(estimator, None)
         })
     }
 
@@ -47,7 +47,7 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
             let routine = |weights: &[f64], out: &mut Vec<f64>| {
                 out.extend_from_slice(statistic(setup.data, weights).values())
             };
-            setup.start(&|| checked_plan(&as_it_stands, setup.data, false), Some(&routine))
+            setup.start(&as_it_stands, Some(&routine))
         })
     }
 
@@ -68,23 +68,16 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
             }
             other => other,
         };
-        counts.expanded(self.data, |data| work(&Setup { data, counts: None, scheme, ..*self }))
+        counts.expanded(self.data, &|data| work(&Setup { data, counts: None, scheme, ..*self }))
     }
 
-    fn start<'e>(
-        &self,
-        plan: &dyn Fn() -> Result<Plan<'e, D>, Error>,
-        routine: Option<&WeightedRoutine>,
-    ) -> Results
-    where
-        D: 'e,
-    {
+    fn start(&self, estimator: &dyn Planner<D>, routine: Option<&WeightedRoutine>) -> Results {
         let Setup { data, settings, scheme, .. } = *self;
         settings.check("the number of resamples", 2)?;
         let sizes = data.sizes();
         Error::require(!sizes.is_empty(), "the number of groups", 0.0, "at least 1")?;
         (0..sizes.len()).try_for_each(|sample| Error::require_rows(sample, sizes[sample], 2))?;
-        let mut plan = plan()?;
+        let mut plan = checked_plan(estimator, data, false)?;
         if plan.recipe.outputs.is_empty() {
             return Ok(Vec::new());
         }
@@ -97,7 +90,7 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
         // Beside the user's code a regression is fitted anew, since both must see the same rows.
         let pseudo = match model.is_some() || plan.calls_user_code() {
             true => None,
-            false => PseudoValues::new(recipe, source, |sample| scheme.clusters(sample, &sizes))?,
+            false => PseudoValues::new(recipe, source, &|sample| scheme.clusters(sample, &sizes))?,
         };
         let (recipe, source) =
             pseudo.as_ref().map_or((recipe, source), |(recipe, data)| (recipe, data));
@@ -113,8 +106,6 @@ impl<D: Samples + ?Sized> Setup<'_, '_, D> {
         }
         let (schemes, plain, is_parametric) =
             (&schemes, &Typed { data, plan: &plan, model }, model.is_some());
-        let is_derived = pseudo.is_some();
-        BootstrapRun { settings, schemes, study, counts, plain, routine, is_parametric, is_derived }
-            .results()
+        BootstrapRun { settings, schemes, study, counts, plain, routine, is_parametric }.results()
     }
 }

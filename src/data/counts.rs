@@ -62,7 +62,7 @@ impl<D: ?Sized> Counts<'_, D> {
     pub(crate) fn expanded<R>(
         &self,
         distinct: &D,
-        work: impl Fn(&D) -> Result<R, Error>,
+        work: &dyn Fn(&D) -> Result<R, Error>,
     ) -> Result<R, Error> {
         self.require_expandable()?;
         let mut result = None;

@@ -37,7 +37,11 @@ impl Keys {
         let mut seen = HashMap::default();
         let all: Vec<_> =
             samples.iter().map(|rows| number_keys(rows.iter().map(&key), &mut seen)).collect();
-        let none = number_of_none(&seen);
+        self.set_clusters(all, number_of_none(&seen));
+    }
+
+    /// `none` is the number of the key `None`.
+    fn set_clusters(&mut self, all: Vec<Vec<u32>>, none: Option<u32>) {
         let check = |(sample, clusters): (usize, &Vec<u32>)| match none
             .and_then(|none| clusters.iter().position(|&cluster| cluster == none))
         {

@@ -1,5 +1,7 @@
 //! Shares work among threads. No other module knows of them.
 
+use std::sync::{Mutex, PoisonError};
+
 use crate::error::Error;
 
 type ChunkFn<'a> = dyn Fn(usize, &mut [&mut [f64]]) -> Result<(), Error> + Sync + 'a;
@@ -22,8 +24,6 @@ pub(crate) fn for_each_chunk(
         let rest = &mut parts[chunk..];
         #[cfg(feature = "parallel")]
         {
-            use std::sync::{Mutex, PoisonError};
-
             use rayon::prelude::*;
             // A closure may be far slower than the guess, which the first chunk shows.
             let left_ns = match chunk {
@@ -58,16 +58,26 @@ pub(crate) fn for_each_chunk(
 }
 
 /// `work` of each item, on several threads if that is worth it.
-#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
 pub(crate) fn map_on_threads<T: Send, R: Send>(
     items: Vec<T>,
     guess_ns: f64,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
+    // Items and results wait in slots, so that the threads' code is compiled only once.
+    let slots = Vec::from_iter(items.into_iter().map(|item| Mutex::new((Some(item), None))));
+    for_each_number(slots.len(), guess_ns, &|number| {
+        let (item, result) = &mut *slots[number].lock().unwrap_or_else(PoisonError::into_inner);
+        *result = item.take().map(&work);
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+}
+
+#[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
+fn for_each_number(count: usize, guess_ns: f64, work: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "parallel")]
-    if items.len() > 1 && guess_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
+    if count > 1 && guess_ns > WORTH_THREADS_NS && rayon::current_num_threads() > 1 {
         use rayon::prelude::*;
-        return items.into_par_iter().map(&work).collect();
+        return (0..count).into_par_iter().for_each(work);
     }
-    items.into_iter().map(work).collect()
+    (0..count).for_each(work);
 }

@@ -82,20 +82,38 @@ pub(crate) fn plan_opaque<'e, D: ?Sized, O: Output>(
 
 /// The value of a statistic that states its logic only in its plan.
 pub(crate) fn estimate_by_plan<D: ?Sized>(estimator: &impl Estimator<D>, data: &D) -> f64 {
-    let plan = Plan::new(Request::default(), |plan| estimator.plan(data, plan));
-    plan.value_of(plan.recipe.outputs[0].statistic(), data)
+    let plan = Plan::new(Request::default(), &|plan| estimator.plan(data, plan));
+    plan.recipe.value_of(plan.recipe.outputs[0].statistic(), &(&plan, data))
+}
+
+/// Hides the type of a statistic, so that the drivers are compiled once for each type of data.
+pub(crate) trait Planner<D: ?Sized>: Sync {
+    /// Checks the data, and returns the number of the statistic's values.
+    fn checked_width(&self, data: &D) -> Result<usize, Error>;
+
+    fn write<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>);
+}
+
+impl<D: ?Sized, S: TestStatistic<D>> Planner<D> for S {
+    fn checked_width(&self, data: &D) -> Result<usize, Error> {
+        self.validate(data)?;
+        Ok(S::Output::WIDTH.unwrap_or_else(|| self.evaluate(data).values().len()))
+    }
+
+    fn write<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
+        self.test_plan(data, plan);
+    }
 }
 
 /// The plan of `statistic`, once it has passed its check.
-pub(crate) fn checked_plan<'e, D: ?Sized, S: TestStatistic<D>>(
-    statistic: &'e S,
+pub(crate) fn checked_plan<'e, D: ?Sized>(
+    statistic: &'e dyn Planner<D>,
     data: &D,
     is_permuted: bool,
 ) -> Result<Plan<'e, D>, Error> {
-    statistic.validate(data)?;
-    let width = S::Output::WIDTH.unwrap_or_else(|| statistic.evaluate(data).values().len());
-    let request = Request { width, is_permuted, wants_standard_error: false };
-    Ok(Plan::new(request, |plan| statistic.test_plan(data, plan)))
+    let request =
+        Request { width: statistic.checked_width(data)?, is_permuted, wants_standard_error: false };
+    Ok(Plan::new(request, &|plan| statistic.write(data, plan)))
 }
 
 #[diagnostic::do_not_recommend]

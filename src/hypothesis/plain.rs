@@ -43,7 +43,7 @@ pub(super) trait Outcomes: Sync {
     fn mirror(&self, rng: &mut Stream, recorder: &mut Recorder) -> Option<Result<(), Error>>;
 }
 
-impl<D: Data + ?Sized, N: NullModel<D>> Outcomes for (&D, &N, &Plan<'_, D>) {
+impl<D: Data + ?Sized> Outcomes for (&D, &dyn NullModel<D>, &Plan<'_, D>) {
     fn simulate(
         &self,
         rng: &mut Stream,

@@ -5,23 +5,23 @@ use std::borrow::Borrow;
 use super::{find::Options, result::TestResult, run::TestRun, sources::WithFlipped};
 use crate::data::{counts::Counts, kinds::Data};
 use crate::design::{keys::Keys, rearrangement::Rearrangement};
-use crate::estimator::traits::{TestStatistic, checked_plan};
+use crate::estimator::traits::{Planner, checked_plan};
 use crate::null::model::NullModel;
 use crate::plan::builder::{Plan, Request};
 use crate::plan::columns::Counted;
 use crate::{error::Error, seal::Seal};
 
-pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
+pub(super) fn run_test<'e, D: Data + ?Sized + 'e>(
     data: &D,
     counts: Option<&Counts<D>>,
-    null: &N,
+    null: &dyn NullModel<D>,
     keys: &Keys,
     options: &Options,
-    statistic: &S,
+    statistic: &'e dyn Planner<D>,
 ) -> Result<Vec<TestResult>, Error> {
     let Some(counts) = counts else { return start_test(data, &[], null, keys, options, statistic) };
     counts.check()?;
-    let plan = Plan::new(Request::default(), |plan| statistic.test_plan(data, plan));
+    let plan = Plan::new(Request::default(), &|plan| statistic.write(data, plan));
     // Standard errors within strata are worked out from rows.
     let has_errors = plan.recipe.measures.iter().any(|measure| measure.summary.is_error());
     let needs_rows = plan.calls_user_code()
@@ -34,19 +34,19 @@ pub(super) fn run_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
             finished => return finished,
         }
     }
-    counts.expanded(data, |rows| {
+    counts.expanded(data, &|rows| {
         start_test(rows, &[], null, &keys.repeated(&counts.samples), options, statistic)
     })
 }
 
 /// With `counts`, [`Error::NotEnumerable`] means that the test needs the rows written out.
-fn start_test<D: Data + ?Sized, N: NullModel<D>, S: TestStatistic<D>>(
+fn start_test<'e, D: Data + ?Sized + 'e>(
     data: &D,
     counts: &[&[u64]],
-    null: &N,
+    null: &dyn NullModel<D>,
     keys: &Keys,
     options: &Options,
-    statistic: &S,
+    statistic: &'e dyn Planner<D>,
 ) -> Result<Vec<TestResult>, Error> {
     options.settings.check("the number of resamples", 1)?;
     let design = null.rearrangement(data, keys);

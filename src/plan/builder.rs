@@ -1,10 +1,12 @@
 //! A recipe together with the code that reads one type of data.
+//!
+//! This is compiled anew for each type of data, so all that can be is left to the recipe.
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::recipe::{ColumnPlan, OutputPlan, Recipe};
-use super::summary::{Measure, Summary};
 use super::{columns::Source, formula::Formula};
 use crate::data::real::Real;
 use crate::numeric::{lanes::map_into, scratch::with_buffer};
@@ -20,6 +22,9 @@ enum Column<'e, D: ?Sized> {
 
 /// Appends what the user's code returns for one sample: `(data, sample, out)`.
 type Routine<'e, D> = Box<dyn Fn(&D, usize, &mut Vec<f64>) + Sync + 'e>;
+
+/// Calls some work on a sample's rows as an inner plan reads them: `(data, sample, rows, work)`.
+type View<'e, D, T> = dyn Fn(&D, usize, Range<usize>, &mut dyn FnMut(&[T])) + Send + Sync + 'e;
 
 /// What a statistic is told when it is asked for its plan.
 #[derive(Clone, Copy, Default)]
@@ -44,9 +49,10 @@ pub struct Plan<'e, D: ?Sized> {
 
 impl<'e, D: ?Sized> Plan<'e, D> {
     /// The plan that `describe` writes.
-    pub(crate) fn new(request: Request, describe: impl FnOnce(&mut Self)) -> Self {
-        let (recipe, readers, routines, data) = Default::default();
-        let mut plan = Plan { recipe, request, readers, routines, rows: |_, _| 0, data };
+    pub(crate) fn new(request: Request, describe: &dyn Fn(&mut Self)) -> Self {
+        let (recipe, readers, routines) = (Recipe::default(), Vec::new(), Vec::new());
+        let mut plan =
+            Plan { recipe, request, readers, routines, rows: |_, _| 0, data: PhantomData };
         describe(&mut plan);
         plan
     }
@@ -65,26 +71,14 @@ impl<'e, D: ?Sized> Plan<'e, D> {
     /// `value`, with a difference of two means of the same rows as the mean of their differences.
     /// Its standard error then loses no digits when the two move together.
     pub(crate) fn pair_up(&mut self, value: Formula<'e>) -> Formula<'e> {
-        let Some(&[(a, 1.0), (b, -1.0)]) = value.signed_measures().as_deref() else { return value };
-        let [a, b] = [a, b].map(|number| self.recipe.measures[number]);
-        let (true, Summary::Mean(x), Summary::Mean(y)) =
-            (a.sample == b.sample, a.summary, b.summary)
-        else {
-            return value;
-        };
-        let [first, second] = [x, y].map(|column| self.recipe.columns[column]);
-        let range = [first.range[0] - second.range[1], first.range[1] - second.range[0]];
-        self.recipe.columns.push(ColumnPlan { range, half: None, ..first });
-        self.readers.push(Column::Gap([x, y]));
-        self.recipe.measure(a.sample, Summary::Mean(self.readers.len() - 1))
+        let Some((mean, sides)) = self.recipe.add_gap(&value) else { return value };
+        self.readers.push(Column::Gap(sides));
+        mean
     }
 
     /// Whether some of its values need the user's own code, and so real rows.
     pub(crate) fn calls_user_code(&self) -> bool {
-        let is_fit =
-            |m: &&Measure| matches!(m.summary, Summary::Opaque { value: 0, response: Some(_), .. });
-        self.routines.len() * self.recipe.samples.max(1)
-            > self.recipe.measures.iter().filter(is_fit).count()
+        self.routines.len() * self.recipe.samples.max(1) > self.recipe.fits()
     }
 
     pub(crate) fn add_output(&mut self, value: Formula<'e>) -> &mut OutputPlan<'e> {
@@ -103,53 +97,33 @@ impl<'e, D: ?Sized> Plan<'e, D> {
         routine: impl Fn(&D, &mut Vec<f64>) + Sync + 'e,
     ) -> Vec<Formula<'e>> {
         self.routines.push(Box::new(move |data, _, out| routine(data, out)));
-        let routine = self.routines.len() - 1;
-        let summaries =
-            (0..width).map(|value| Summary::Opaque { routine, value, width, response: None });
-        summaries.map(|summary| self.recipe.measure(0, summary)).collect()
+        self.recipe.add_opaque(self.routines.len() - 1, width)
     }
 
     /// Applies `inner`, a plan for one slice, to each sample, and returns each sample's outputs.
-    /// `view(data, sample, rows, work)` calls `work` on those rows as `inner` reads them.
     pub(crate) fn adopt<T>(
         &mut self,
         inner: Plan<'e, [T]>,
-        view: impl Fn(&D, usize, Range<usize>, &mut dyn FnMut(&[T])) + Copy + Sync + 'e,
+        view: Arc<View<'e, D, T>>,
     ) -> Vec<Vec<OutputPlan<'e>>> {
-        let (first_column, first_routine, rows) =
-            (self.readers.len(), self.routines.len(), self.rows);
-        for (read, column) in inner.readers.into_iter().zip(&inner.recipe.columns) {
-            let read = match read {
-                Column::Read(read) => read,
-                Column::Gap(sides) => {
-                    self.readers.push(Column::Gap(sides.map(|side| first_column + side)));
-                    self.recipe.columns.push(*column);
-                    continue;
-                }
-            };
-            let reader = move |data: &D, sample, start: usize, out: &mut [f64]| {
-                view(data, sample, start..start + out.len(), &mut |rows| read(rows, 0, 0, out));
-            };
-            self.add_column(ColumnPlan { half: None, ..*column }, Box::new(reader));
+        let (first_column, rows) = (self.readers.len(), self.rows);
+        for column in inner.readers {
+            let view = view.clone();
+            self.readers.push(match column {
+                Column::Gap([x, y]) => Column::Gap([first_column + x, first_column + y]),
+                Column::Read(read) => Column::Read(Box::new(move |data, sample, start, out| {
+                    view(data, sample, start..start + out.len(), &mut |rows| read(rows, 0, 0, out));
+                })),
+            });
         }
+        let outputs = self.recipe.adopt(&inner.recipe, self.routines.len());
         for routine in inner.routines {
+            let view = view.clone();
             self.routines.push(Box::new(move |data, sample, out| {
                 view(data, sample, 0..rows(data, sample), &mut |rows| routine(rows, 0, out));
             }));
         }
-        let of_sample = |sample| {
-            let first = self.recipe.measures.len();
-            for measure in &inner.recipe.measures {
-                let mut summary = measure.summary.map_columns(|column| first_column + column);
-                if let Summary::Opaque { routine, .. } = &mut summary {
-                    *routine += first_routine;
-                }
-                self.recipe.measures.push(Measure { sample, summary });
-            }
-            let moved = |measure| Formula::Measure(first + measure);
-            inner.recipe.outputs.iter().map(|output| output.substitute(&moved)).collect()
-        };
-        (0..self.recipe.samples).map(of_sample).collect()
+        outputs
     }
 }
 

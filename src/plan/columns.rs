@@ -24,15 +24,15 @@ pub(crate) trait Source {
     fn size(&self, sample: usize) -> f64 {
         self.counts(sample).map_or(self.rows(sample) as u64, |counts| counts.iter().sum()) as f64
     }
+}
 
-    fn to_column(&self, x: usize, sample: usize) -> Vec<f64> {
-        let mut values = vec![0.0; self.rows(sample)];
-        (0..)
-            .step_by(TILE)
-            .zip(values.chunks_mut(TILE))
-            .for_each(|(start, out)| self.read(x, sample, start, out));
-        values
-    }
+pub(crate) fn to_column(source: &dyn Source, x: usize, sample: usize) -> Vec<f64> {
+    let mut values = vec![0.0; source.rows(sample)];
+    (0..)
+        .step_by(TILE)
+        .zip(values.chunks_mut(TILE))
+        .for_each(|(start, out)| source.read(x, sample, start, out));
+    values
 }
 
 /// A data set and, if it is a tally, the counts of each sample.

@@ -85,21 +85,20 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl<D: ?Sized> Plan<'_, D> {
-    pub(crate) fn value_of(&self, formula: Formula, data: &D) -> f64 {
+impl Recipe<'_> {
+    pub fn value_of(&self, formula: Formula, source: &dyn Source) -> f64 {
         // The means of a column share an origin, so that their differences keep their digits.
-        let (source, mut means): (&dyn Source, _) =
-            (&(self, data), vec![None; self.recipe.columns.len()]);
+        let mut means = vec![None; self.columns.len()];
         let origin = |measure: &Measure| match measure.summary {
             Summary::Mean(x) => {
                 *means[x].get_or_insert_with(|| mean_from(&source.column(x, 0), 0.0))
             }
             _ => 0.0,
         };
-        let offsets = self.recipe.measures.iter().map(origin);
+        let offsets = self.measures.iter().map(origin);
         let origins =
             Vec::from_iter(offsets.map(|offset| Inexact { offset, ..Inexact::default() }));
-        let mut recorder = Recorder::new(&self.recipe, &origins, 1);
+        let mut recorder = Recorder::new(self, &origins, 1);
         let mut value = [f64::NAN];
         if recorder.record(source).is_ok() {
             Formula::write_all(&[formula], &recorder.finish(), &mut [&mut value]);

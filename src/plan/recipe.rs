@@ -115,6 +115,57 @@ impl<'e> Recipe<'e> {
         Formula::Measure(self.measures.len() - 1)
     }
 
+    /// The measures of the `width` values that a routine returns.
+    pub fn add_opaque(&mut self, routine: usize, width: usize) -> Vec<Formula<'e>> {
+        let summaries =
+            (0..width).map(|value| Summary::Opaque { routine, value, width, response: None });
+        summaries.map(|summary| self.measure(0, summary)).collect()
+    }
+
+    /// If `value` is a difference of two means of the same rows: the mean of a new column of their
+    /// differences, and the two columns.
+    pub fn add_gap(&mut self, value: &Formula) -> Option<(Formula<'e>, [usize; 2])> {
+        let [(a, 1.0), (b, -1.0)] = value.signed_measures()?[..] else { return None };
+        let [a, b] = [a, b].map(|number| self.measures[number]);
+        let (true, Summary::Mean(x), Summary::Mean(y)) =
+            (a.sample == b.sample, a.summary, b.summary)
+        else {
+            return None;
+        };
+        let [first, second] = [x, y].map(|column| self.columns[column]);
+        let range = [first.range[0] - second.range[1], first.range[1] - second.range[0]];
+        self.columns.push(ColumnPlan { range, half: None, ..first });
+        Some((self.measure(a.sample, Summary::Mean(self.columns.len() - 1)), [x, y]))
+    }
+
+    /// Applies `inner`, whose routines follow `first_routine` others, to each sample. Returns each
+    /// sample's outputs.
+    pub fn adopt(&mut self, inner: &Recipe<'e>, first_routine: usize) -> Vec<Vec<OutputPlan<'e>>> {
+        let first_column = self.columns.len();
+        self.columns
+            .extend(inner.columns.iter().map(|column| ColumnPlan { half: None, ..*column }));
+        let of_sample = |sample| {
+            let first = self.measures.len();
+            for measure in &inner.measures {
+                let mut summary = measure.summary.map_columns(|column| first_column + column);
+                if let Summary::Opaque { routine, .. } = &mut summary {
+                    *routine += first_routine;
+                }
+                self.measures.push(Measure { sample, summary });
+            }
+            let moved = |measure| Formula::Measure(first + measure);
+            inner.outputs.iter().map(|output| output.substitute(&moved)).collect()
+        };
+        (0..self.samples).map(of_sample).collect()
+    }
+
+    /// The number of least-squares fits.
+    pub fn fits(&self) -> usize {
+        let is_fit =
+            |m: &&Measure| matches!(m.summary, Summary::Opaque { value: 0, response: Some(_), .. });
+        self.measures.iter().filter(is_fit).count()
+    }
+
     /// Whether every measure follows from sums of terms, as most kernels need.
     pub fn is_summable(&self) -> bool {
         self.is_built_in() && !self.measures.iter().any(|measure| measure.summary.is_scanned())

@@ -4,7 +4,7 @@ use std::array;
 
 use fearless_simd::{Simd, prelude::*};
 
-use super::columns::Source;
+use super::columns::{Source, to_column};
 use super::summary::{Measure, Scanned, Spread, Summary};
 use crate::numeric::lanes::{any, vectorized};
 use crate::numeric::scratch::with_buffer;
@@ -82,7 +82,7 @@ impl Scan {
 
     /// One measure of a data set as it stands.
     pub fn observed(measure: Measure, origin: f64, source: &dyn Source) -> f64 {
-        let scan = Scan::new(measure, origin, &|x, sample| source.to_column(x, sample));
+        let scan = Scan::new(measure, origin, &|x, sample| to_column(source, x, sample));
         let weights = |sample| RowWeights::observed(source.rows(sample), source.counts(sample));
         let last =
             if matches!(scan.kind, Prepared::KolmogorovSmirnov(_)) { 1 } else { scan.sample };

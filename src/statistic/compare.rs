@@ -1,6 +1,7 @@
 //! One statistic on two sides, compared.
 
 use std::ops::{Div, Sub};
+use std::sync::Arc;
 
 use super::of::{on_picked, plan_picked};
 use super::studentized::{HasStandardError, OfMeans};
@@ -56,12 +57,17 @@ impl<T> Sides for TwoSample<T> {
         inner: &'e impl Estimator<[T]>,
     ) -> SideOutputs<'e> {
         plan.has_samples(2, |ab, sample| ab.0[sample].len());
-        let inner = Plan::new(plan.request, |plan| inner.plan(self.a(), plan));
-        SideOutputs(plan.adopt(inner, |ab, sample, rows, work| work(&ab.0[sample][rows])))
+        let inner = Plan::new(plan.request, &|plan| inner.plan(self.a(), plan));
+        SideOutputs(plan.adopt(
+            inner,
+            Arc::new(|ab: &Self, sample, rows, work: &mut dyn FnMut(&[T])| {
+                work(&ab.0[sample][rows])
+            }),
+        ))
     }
 }
 
-fn pick_side<T: Clone>(side: usize) -> impl Fn(&(T, T)) -> T + Copy + Sync {
+fn pick_side<T: Clone>(side: usize) -> impl Fn(&(T, T)) -> T + Copy + Send + Sync {
     move |(a, b)| if side == 0 { a.clone() } else { b.clone() }
 }
 
@@ -153,7 +159,7 @@ fn weigh_by_error<D: ?Sized>(plan: &mut Plan<D>, data: &D) {
         return;
     }
     let error = plan.recipe.standard_error(&value);
-    let observed = plan.value_of(error.clone(), data);
+    let observed = plan.recipe.value_of(error.clone(), &(&*plan, data));
     if observed > 0.0 {
         let output = plan.last_output();
         output.value = Formula::apply([value, error], move |[value, error]| {

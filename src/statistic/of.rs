@@ -1,5 +1,7 @@
 //! A statistic of one field of a record.
 
+use std::sync::Arc;
+
 use super::studentized::{HasStandardError, OfMeans};
 use crate::estimator::traits::Estimator;
 use crate::numeric::scratch::with_buffer;
@@ -40,11 +42,17 @@ pub(crate) fn on_picked<T, U: 'static, R>(
 pub(crate) fn plan_picked<'e, T, U: 'static>(
     plan: &mut Plan<'e, [T]>,
     inner: &'e impl Estimator<[U]>,
-    pick: impl Fn(&T) -> U + Copy + Sync + 'e,
+    pick: impl Fn(&T) -> U + Copy + Send + Sync + 'e,
 ) -> Vec<OutputPlan<'e>> {
     plan.has_samples(1, |rows, _| rows.len());
-    let inner = Plan::new(plan.request, |plan| inner.plan(&[], plan));
-    plan.adopt(inner, move |all, _, rows, work| on_picked(&all[rows], pick, work)).remove(0)
+    let inner = Plan::new(plan.request, &|plan| inner.plan(&[], plan));
+    plan.adopt(
+        inner,
+        Arc::new(move |all: &[T], _, rows, work: &mut dyn FnMut(&[U])| {
+            on_picked(&all[rows], pick, work)
+        }),
+    )
+    .remove(0)
 }
 
 impl<T, U: 'static, E: Estimator<[U]>, F: Fn(&T) -> U + Sync> Estimator<[T]> for Of<E, F> {

@@ -118,7 +118,7 @@ impl<D: ?Sized, E: HasStandardError<D>> Estimator<D> for Studentized<E> {
 
     fn check(&self, data: &D) -> Result<(), Error> {
         self.0.check(data)?;
-        let plan = Plan::new(Request::default(), |plan| self.plan(data, plan));
+        let plan = Plan::new(Request::default(), &|plan| self.plan(data, plan));
         let mut errors = plan.recipe.measures.iter().filter(|measure| measure.summary.is_error());
         errors.try_for_each(|error| {
             Error::require_rows(error.sample, (&plan, data).rows(error.sample), 2)

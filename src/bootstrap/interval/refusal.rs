@@ -5,7 +5,7 @@ use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{extremes_of, sum_by};
 use crate::numeric::{moments::std_dev, order::quantile};
-use crate::plan::columns::Columns;
+use crate::plan::columns::{Columns, to_column};
 use crate::plan::summary::{Measure, Scanned, Summary};
 
 const LEAST_UNITS: usize = 5;
@@ -120,7 +120,7 @@ fn has_class_of_one(evidence: &Evidence, Measure { sample, summary }: Measure) -
     let Summary::Scanned(Scanned::Auc, _, y) = summary else { return false };
     let (source, units) =
         (evidence.study.pools[sample].pool.source, &evidence.schemes[sample].units);
-    let classes = source.to_column(y, sample);
+    let classes = to_column(source, y, sample);
     [0.0, 1.0].into_iter().any(|class| {
         let mut rows = (0..classes.len()).filter(|&row| classes[row] == class);
         rows.next().is_some_and(|first| {

@@ -9,7 +9,7 @@ use crate::design::units::Units;
 use crate::error::Error;
 use crate::numeric::lanes::{dot, sum_by, zip};
 use crate::numeric::least_squares::Fit;
-use crate::plan::columns::{SharedSource, Source};
+use crate::plan::columns::{SharedSource, Source, to_column};
 use crate::plan::formula::Formula;
 use crate::plan::recipe::{ColumnPlan, Recipe};
 use crate::plan::summary::{Measure, Summary};
@@ -39,7 +39,7 @@ impl<'a> PseudoValues<'a> {
     pub fn new<'e>(
         recipe: &Recipe<'e>,
         source: &'a SharedSource<'a>,
-        clusters: impl Fn(usize) -> Result<Option<Units>, Error>,
+        clusters: &dyn Fn(usize) -> Result<Option<Units>, Error>,
     ) -> Result<Option<(Recipe<'e>, Self)>, Error> {
         let mut rewritten = None;
         for (number, &Measure { sample, summary }) in recipe.measures.iter().enumerate() {
@@ -55,10 +55,10 @@ impl<'a> PseudoValues<'a> {
             let (recipe, data) = rewritten.get_or_insert_with(|| (recipe.clone(), blank));
             let counts =
                 source.counts(sample).map(|own| Vec::from_iter(own.iter().map(|&n| n as f64)));
-            let predictors = (response + 1..response + width).map(|x| source.to_column(x, sample));
+            let predictors = (response + 1..response + width).map(|x| to_column(source, x, sample));
             let fit = Fit::new(
                 predictors.collect(),
-                source.to_column(response, sample),
+                to_column(source, response, sample),
                 counts.as_deref(),
             )
             .map_err(|predictor| Error::Collinear { predictor })?;

@@ -132,7 +132,7 @@ impl<const K: usize> Buckets<K> {
         for value in values {
             require_summable("a value", value.real())?;
             let expected = "within 2^53 of 0 (subtract an offset, or pass a float)";
-            require(!value.is_rounded(), "an integer", value.real(), expected)?;
+            Error::require(!value.is_rounded(), "an integer", value.real(), expected)?;
         }
         self.rows = self.rows_with(1)?;
         let bucket = unit.hash(seed) as usize % BUCKETS;
@@ -188,29 +188,18 @@ impl<const K: usize> Buckets<K> {
     #[inline]
     pub(super) fn rows_with(&self, more: u64) -> Result<u64, Error> {
         let rows = self.rows.saturating_add(more);
-        require(rows <= MOST_ROWS, "the number of rows", rows as f64, "at most 1e15")?;
+        Error::require(rows <= MOST_ROWS, "the number of rows", rows as f64, "at most 1e15")?;
         Ok(rows)
     }
 }
 
-/// As `Error::require`, but inlined into other crates, since it runs for every row of a log.
-#[inline]
-pub(super) fn require(
-    holds: bool,
-    name: &'static str,
-    value: f64,
-    expected: &'static str,
-) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::OutOfRange { name, value, expected }) }
-}
-
 #[inline]
 fn require_summable(name: &'static str, value: f64) -> Result<(), Error> {
-    require(value.abs() <= LARGEST, name, value, "a number from -1e290 to 1e290")
+    Error::require(value.abs() <= LARGEST, name, value, "a number from -1e290 to 1e290").map(drop)
 }
 
 pub(super) fn require_bucket(bucket: u64) -> Result<usize, Error> {
-    require(bucket < BUCKETS as u64, "a bucket", bucket as f64, "from 0 to 4095")?;
+    Error::require(bucket < BUCKETS as u64, "a bucket", bucket as f64, "from 0 to 4095")?;
     Ok(bucket as usize)
 }
 

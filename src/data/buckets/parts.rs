@@ -1,6 +1,6 @@
 //! Takes buckets apart for storing, and checks the parts when they are put together again.
 
-use super::log::{Buckets, LARGEST, require, require_bucket};
+use super::log::{Buckets, LARGEST, require_bucket};
 use super::sum::Sum;
 use crate::error::Error;
 
@@ -27,7 +27,8 @@ impl<const K: usize> Buckets<K> {
         buckets.seed.take_if(|_| is_loaded);
         for (number, rows, sums) in filled {
             let bucket = require_bucket(number)?;
-            let require = |holds, expected| require(holds, "a bucket", number as f64, expected);
+            let require =
+                |holds, expected| Error::require(holds, "a bucket", number as f64, expected);
             require(buckets.counts[bucket] == 0, "a number that is stored once")?;
             buckets.rows = buckets.rows_with(rows)?;
             let is_possible = rows > 0 && sums.iter().all(|sum| could_be_of(sum, rows));
