@@ -1,6 +1,7 @@
 //! The kinds of data that the drivers accept, as traits.
 
 use super::{counts::Counts, groups::Groups, two_sample::TwoSample};
+use crate::random::{ordered::draw_each, stream::Stream};
 use crate::seal::Seal;
 
 /// Marks a type that the drivers accept as data.
@@ -111,12 +112,14 @@ view_as_slice!(Vec<T>, &Vec<T>, &[T], Box<[T]>, [T; N] where const N);
 pub trait Samples: Data {
     fn sizes(&self) -> Vec<usize>;
 
-    /// The most rows that `gather` should be given at once, so that their numbers stay in cache.
-    const PART: usize = 2048;
+    /// Makes one sample of `out` hold the given rows of that sample.
+    fn gather(&self, sample: usize, rows: &[u32], out: &mut Self::Owned);
 
-    /// Writes the given rows of one sample to that sample of `out`, from `start` on. It will have
-    /// `len` rows in the end.
-    fn gather(&self, sample: usize, rows: &[u32], start: usize, len: usize, out: &mut Self::Owned);
+    /// Refills one sample of `out`, which has its size, with independent draws from that sample.
+    /// Returns false, having done nothing, if the rows can only be gathered.
+    fn redraw(&self, _sample: usize, _: &mut Stream, _out: &mut Self::Owned) -> bool {
+        false
+    }
 }
 
 /// Samples whose rows can be looked at one by one.
@@ -139,12 +142,12 @@ pub trait Grouped: Records + Clone + ToOwned<Owned = Self> {
 }
 
 #[inline]
-fn gather_rows<T: Clone>(from: &[T], rows: &[u32], start: usize, len: usize, out: &mut Vec<T>) {
-    out.resize_with(len, || from[0].clone());
+fn gather_rows<T: Clone>(from: &[T], rows: &[u32], out: &mut Vec<T>) {
+    out.resize_with(rows.len(), || from[0].clone());
     let copy = |(out, &row): (&mut T, &u32)| out.clone_from(&from[row as usize]);
     // Eight at a time, or the loop's own branch is the slowest part.
     let ((outs, last_outs), (rows, last_rows)) =
-        (out[start..][..rows.len()].as_chunks_mut::<8>(), rows.as_chunks::<8>());
+        (out.as_chunks_mut::<8>(), rows.as_chunks::<8>());
     outs.iter_mut().zip(rows).for_each(|(outs, rows)| outs.iter_mut().zip(rows).for_each(copy));
     last_outs.iter_mut().zip(last_rows).for_each(copy);
 }
@@ -155,9 +158,7 @@ impl<D: Rows> Samples for D {
         vec![self.row_count()]
     }
 
-    const PART: usize = usize::MAX;
-
-    fn gather(&self, _: usize, rows: &[u32], _: usize, _: usize, out: &mut D::Owned) {
+    fn gather(&self, _: usize, rows: &[u32], out: &mut D::Owned) {
         self.select(rows.iter().map(|&row| row as usize), out);
     }
 }
@@ -167,8 +168,13 @@ impl<T: Clone + Sync> Samples for [T] {
         vec![self.len()]
     }
 
-    fn gather(&self, _: usize, rows: &[u32], start: usize, len: usize, out: &mut Vec<T>) {
-        gather_rows(self, rows, start, len, out);
+    fn gather(&self, _: usize, rows: &[u32], out: &mut Vec<T>) {
+        gather_rows(self, rows, out);
+    }
+
+    fn redraw(&self, _: usize, rng: &mut Stream, out: &mut Vec<T>) -> bool {
+        draw_each(rng, self.len(), out, |out, row| out.clone_from(&self[row]));
+        true
     }
 }
 
@@ -193,8 +199,12 @@ macro_rules! grouped_data {
                 self.0.iter().map(Vec::len).collect()
             }
 
-            fn gather(&self, sample: usize, rows: &[u32], start: usize, len: usize, out: &mut Self) {
-                gather_rows(&self.0[sample], rows, start, len, &mut out.0[sample]);
+            fn gather(&self, sample: usize, rows: &[u32], out: &mut Self) {
+                gather_rows(&self.0[sample], rows, &mut out.0[sample]);
+            }
+
+            fn redraw(&self, sample: usize, rng: &mut Stream, out: &mut Self) -> bool {
+                self.0[sample].redraw(0, rng, &mut out.0[sample])
             }
         }
 

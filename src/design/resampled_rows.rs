@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::units::{Resampling, runs_of};
-use crate::random::{picks::Picks, stream::Stream, words::Radix};
+use crate::random::{ordered::draw_each, picks::Picks, stream::Stream, words::Radix};
 
 pub(crate) struct RowDrawer<'a> {
     pub scheme: &'a Resampling,
@@ -56,26 +56,20 @@ impl<'a> RowDrawer<'a> {
         drawer
     }
 
-    /// Hands `take` the rows, where they start in the resample, and its length. Independent rows
-    /// come `part` at a time. `repeats` more resamples will follow with these buffers.
-    #[inline]
-    pub fn draw(
+    /// The rows of one resample. `repeats` more will follow with these buffers.
+    pub fn draw<'s>(
         &self,
         rng: &mut Stream,
-        DrawerState { picks, rows, shared }: &mut DrawerState,
+        DrawerState { picks, rows, shared }: &'s mut DrawerState,
         repeats: usize,
-        part: usize,
-        mut take: impl FnMut(&[u32], usize, usize),
-    ) {
+    ) -> &'s [u32] {
         if self.scheme.units.unit_of.is_some() {
             self.draw_units(shared.as_mut().unwrap_or(rng), picks, rows, repeats);
-            return take(rows, 0, rows.len());
+        } else {
+            rows.resize(self.scheme.units.rows, 0);
+            draw_each(rng, rows.len(), rows, |place, row| *place = row as u32);
         }
-        let n = self.scheme.units.rows;
-        for start in (0..n).step_by(part) {
-            let ahead = if n < part { n * repeats } else { 0 };
-            take(picks.take(rng, &self.runs[0].2, part.min(n - start), ahead), start, n);
-        }
+        rows
     }
 
     fn draw_units(&self, rng: &mut Stream, picks: &mut Picks, rows: &mut Vec<u32>, repeats: usize) {

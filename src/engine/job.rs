@@ -23,6 +23,8 @@ pub(crate) struct Job<'a> {
     pub width: usize,
     /// A low guess at the nanoseconds that one replicate takes, from the size of the data.
     pub cost: f64,
+    /// False if the user's code runs for each replicate, which may take far longer than the guess.
+    pub is_cost_known: bool,
     pub monitor: &'a Monitor<'a>,
 }
 
@@ -30,15 +32,16 @@ impl<'a> Job<'a> {
     /// The resamples that `settings` ask for.
     pub fn new(settings: &Settings, monitor: &'a Monitor<'a>, width: usize, cost: f64) -> Self {
         let (seed, count) = (settings.seed, settings.resamples);
-        Job { seed, purpose: Purpose::Resamples, count, width, cost, monitor }
+        Job { seed, purpose: Purpose::Resamples, count, width, cost, is_cost_known: false, monitor }
     }
 
     /// Enough chunks to keep threads busy and progress moving, each worth its set-up.
     fn chunk_size(&self) -> usize {
-        let (shortest_ns, longest_ns) = (8e3, 2e7);
+        let (shortest_ns, longest_ns) = (2e4, 2e7);
         let cost = self.cost.max(1.0);
         let size = (self.count as f64 / 40.0).clamp(shortest_ns / cost, longest_ns / cost);
-        let size = (size as usize).min(self.count.div_ceil(16)).clamp(1, 4096);
+        let least_chunks = if self.is_cost_known { 4 } else { 16 };
+        let size = (size as usize).min(self.count.div_ceil(least_chunks)).clamp(1, 2048);
         // Kernels work on 4, 8 or 64 replicates at a time.
         size.next_multiple_of(if size <= 4 && self.count < 128 {
             4

@@ -88,16 +88,21 @@ pub(crate) fn estimate_by_plan<D: ?Sized>(estimator: &impl Estimator<D>, data: &
 
 /// Hides the type of a statistic, so that the drivers are compiled once for each type of data.
 pub(crate) trait Planner<D: ?Sized>: Sync {
-    /// Checks the data, and returns the number of the statistic's values.
-    fn checked_width(&self, data: &D) -> Result<usize, Error>;
+    fn check_data(&self, data: &D) -> Result<(), Error>;
+
+    /// The number of the statistic's values.
+    fn width(&self, data: &D) -> usize;
 
     fn write<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>);
 }
 
 impl<D: ?Sized, S: TestStatistic<D>> Planner<D> for S {
-    fn checked_width(&self, data: &D) -> Result<usize, Error> {
-        self.validate(data)?;
-        Ok(S::Output::WIDTH.unwrap_or_else(|| self.evaluate(data).values().len()))
+    fn check_data(&self, data: &D) -> Result<(), Error> {
+        self.validate(data)
+    }
+
+    fn width(&self, data: &D) -> usize {
+        S::Output::WIDTH.unwrap_or_else(|| self.evaluate(data).values().len())
     }
 
     fn write<'e>(&'e self, data: &D, plan: &mut Plan<'e, D>) {
@@ -111,9 +116,15 @@ pub(crate) fn checked_plan<'e, D: ?Sized>(
     data: &D,
     is_permuted: bool,
 ) -> Result<Plan<'e, D>, Error> {
-    let request =
-        Request { width: statistic.checked_width(data)?, is_permuted, wants_standard_error: false };
-    Ok(Plan::new(request, &|plan| statistic.write(data, plan)))
+    statistic.check_data(data)?;
+    let plan = |width| {
+        let request = Request { width, is_permuted, wants_standard_error: false };
+        Plan::new(request, &|plan| statistic.write(data, plan))
+    };
+    // Only the user's code has to be run to learn its width.
+    let guessed = plan(1);
+    let width = if guessed.calls_user_code() { statistic.width(data) } else { 1 };
+    Ok(if width == 1 { guessed } else { plan(width) })
 }
 
 #[diagnostic::do_not_recommend]

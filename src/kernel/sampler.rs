@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::engine::progress::{Monitor, Ticker};
 use crate::engine::{job::Job, settings::Settings};
 use crate::error::Error;
-use crate::plan::{formula::Formula, values::Series};
+use crate::plan::{formula::Formula, recipe::Recipe, values::Series};
 use crate::random::stream::Stream;
 
 /// The measures of some replicates.
@@ -20,6 +20,7 @@ pub(crate) struct Sampler<'a> {
     cost: f64,
     /// Whether that counts every output. Most guesses are for a few.
     pub counts_outputs: bool,
+    is_cost_known: bool,
     draw: Box<Draw<'a>>,
 }
 
@@ -28,7 +29,12 @@ impl<'a> Sampler<'a> {
         cost: f64,
         draw: impl Fn(&mut Stream, usize, &mut Ticker) -> Drawn + Sync + 'a,
     ) -> Self {
-        Sampler { cost, counts_outputs: false, draw: Box::new(draw) }
+        Sampler { cost, counts_outputs: false, is_cost_known: false, draw: Box::new(draw) }
+    }
+
+    /// Marks a kernel, which runs none of the user's code unless an output of `recipe` does.
+    pub fn on_kernel(self, recipe: &Recipe) -> Self {
+        Sampler { is_cost_known: recipe.outputs.iter().all(|output| !output.is_custom), ..self }
     }
 
     /// The replicates of each formula. `inspect` sees each chunk's replicates and their measures.
@@ -40,8 +46,8 @@ impl<'a> Sampler<'a> {
         inspect: &Inspect,
     ) -> Result<Vec<Vec<f64>>, Error> {
         let times = if self.counts_outputs { 1.0 } else { (formulas.len() as f64 / 32.0).max(1.0) };
-        let cost = self.cost * times;
-        Job::new(settings, monitor, formulas.len(), cost).run(&|rng, replicates, chunk, ticker| {
+        let job = Job::new(settings, monitor, formulas.len(), self.cost * times);
+        Job { is_cost_known: self.is_cost_known, ..job }.run(&|rng, replicates, chunk, ticker| {
             let measures = (self.draw)(rng, replicates.len(), ticker)?;
             Formula::write_all(formulas, &measures, chunk);
             inspect(replicates, &measures);

@@ -1,9 +1,11 @@
 //! Linear least squares with an intercept, and the change in it when a unit is left out.
 //!
-//! The columns are centred and then made orthonormal (Gram and Schmidt, done twice). Unlike the
+//! The columns are centred and then made orthonormal (Gram and Schmidt, twice if need be). Unlike the
 //! normal equations, that loses no digits to offsets, and few to predictors that correlate.
 
-use super::lanes::{dot, extremes_of, zip};
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use super::lanes::{dot, extremes_of, vectorized, zip};
 use super::moments::safe_scale;
 
 /// Added to the diagonal where a unit is left out, so that what only that unit shows stays as it is.
@@ -52,14 +54,24 @@ impl Fit {
             let [min, max] = extremes_of(&column);
             let (largest, mut recipe) = (min.abs().max(max.abs()), vec![0.0; width + 1]);
             let scale = safe_scale(largest);
-            let centre = inner(&zip([&column], |[x]| x * scale), &ones) / size;
-            let mut rest = zip([&column], |[x]| x * scale - centre);
+            let mut rest = column;
+            rest.iter_mut().for_each(|x| *x *= scale);
+            let centre = inner(&rest, &ones) / size;
+            rest.iter_mut().for_each(|x| *x -= centre);
             (recipe[0], recipe[number]) = (-centre, scale);
             let spread = inner(&rest, &rest).sqrt();
-            for (earlier, its_recipe) in basis.iter().zip(&recipes).cycle().take(2 * number) {
-                let along = inner(&rest, earlier);
-                rest.iter_mut().zip(earlier).for_each(|(x, q)| *x -= along * q);
-                recipe.iter_mut().zip(its_recipe).for_each(|(x, r)| *x -= along * r);
+            let mut length = spread;
+            for _ in 0..2 {
+                for (earlier, its_recipe) in basis.iter().zip(&recipes) {
+                    let along = inner(&rest, earlier);
+                    add_multiple(&mut rest, -along, earlier);
+                    add_multiple(&mut recipe, -along, its_recipe);
+                }
+                // A column that kept most of its length has lost no digits to mend.
+                length = inner(&rest, &rest).sqrt();
+                if length >= FRAC_1_SQRT_2 * spread {
+                    break;
+                }
             }
             if number == width {
                 let slopes =
@@ -73,11 +85,11 @@ impl Fit {
                 });
             }
             // What is left must stand clear of the rounding of the values as they were given.
-            let length = inner(&rest, &rest).sqrt();
             if length <= 1e-7 * spread + 2.0 * f64::EPSILON * largest * scale * size.sqrt() {
                 return Err(number - 1);
             }
-            basis.push(zip([&rest], |[x]| x / length));
+            rest.iter_mut().for_each(|x| *x /= length);
+basis.push(rest);
             recipes.push(zip([&recipe[..width]], |[x]| x / length));
         }
         unreachable!("the response is the last column")
@@ -89,11 +101,9 @@ impl Fit {
         let leverages =
             self.basis.iter().fold(zeros(), |sum, q| zip([&sum, q], |[sum, q]| sum + q * q));
         let of_coefficient = |slopes: &Vec<f64>| {
-            let add = |sum: Vec<f64>, (q, &slope): (&Vec<f64>, &f64)| {
-                zip([&sum, q], |[sum, q]| sum + slope * q)
-            };
-            let (reach, length) =
-                (self.basis.iter().zip(slopes).fold(zeros(), add), length_of(slopes));
+            let (mut reach, length) = (zeros(), length_of(slopes));
+            let parts = self.basis.iter().zip(slopes).filter(|(_, slope)| **slope != 0.0);
+            parts.for_each(|(q, &slope)| add_multiple(&mut reach, slope, q));
             let is_alone = |(reach, leverage): (&f64, &f64)| {
                 1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length
             };
@@ -147,6 +157,10 @@ impl Fit {
         }
         pulls
     }
+}
+
+fn add_multiple(sums: &mut [f64], times: f64, values: &[f64]) {
+    vectorized!(_ => sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += times * value));
 }
 
 fn length_of(vector: &[f64]) -> f64 {

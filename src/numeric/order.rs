@@ -1,7 +1,5 @@
 //! Quantiles and trimming, by finding the values of some ranks without sorting the rest.
 
-use std::borrow::Cow;
-
 use fearless_simd::prelude::*;
 
 use super::lanes::{any, bits_where, vectorized};
@@ -22,18 +20,20 @@ fn isolate(values: &mut [f64], first: usize, last: usize) -> &mut [f64] {
 }
 
 /// The values of ranks `first..=last`, sorted. May reorder `values`.
-pub(crate) fn sorted_ranks(values: &mut [f64], first: usize, last: usize) -> Cow<'_, [f64]> {
-    fn sort(values: &mut [f64]) -> &[f64] {
-        values.sort_unstable_by(f64::total_cmp);
-        values
-    }
-    match bracket(values, first, last) {
-        Some((below, mut near)) => {
-            Cow::Owned(sort(isolate(&mut near, first - below, last - below)).to_vec())
-        }
-        None => Cow::Borrowed(sort(isolate(values, first, last))),
-    }
+fn sort_ranks(values: &mut [f64], first: usize, last: usize) -> &[f64] {
+    let window = isolate(values, first, last);
+    window.sort_unstable_by(f64::total_cmp);
+    window
 }
+
+/// The values of ranks `first..=last`, sorted.
+pub(crate) fn sorted_ranks(values: &[f64], first: usize, last: usize) -> Vec<f64> {
+    let (below, mut near) = bracket(values, first, last).unwrap_or_else(|| (0, values.to_vec()));
+    sort_ranks(&mut near, first - below, last - below).to_vec()
+}
+
+/// Fewer values than this are too few to bracket.
+const LEAST_BRACKETED: usize = 2048;
 
 /// A short list that holds ranks `first..=last`, and the number of values below it.
 ///
@@ -41,7 +41,7 @@ pub(crate) fn sorted_ranks(values: &mut [f64], first: usize, last: usize) -> Cow
 /// `None` if that would save little, or the bounds missed.
 fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>)> {
     let n = values.len();
-    if n < 2048 || last - first > n / 8 {
+    if n < LEAST_BRACKETED || last - first > n / 8 {
         return None;
     }
     let count = 2 * n.isqrt();
@@ -79,6 +79,12 @@ fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>
     below += rest.iter().filter(|&&value| value < low).count();
     near.extend(rest.iter().filter(|value| (low..=high).contains(value)));
     (below <= first && last < below + near.len()).then_some((below, near))
+}
+
+/// The number of values below `low`, and half that of those from `low` to `high`.
+pub(crate) fn count_below(values: &[f64], low: f64, high: f64) -> f64 {
+    let halves = |&value: &f64| u64::from(value < low) + u64::from(value <= high);
+    vectorized!(_ => values.iter().map(halves).sum::<u64>()) as f64 / 2.0
 }
 
 /// Where a type 7 quantile lies among sorted values: `weight` of the way from `rank` to the next.
@@ -126,8 +132,13 @@ pub(crate) fn quantile(values: &mut [f64], probability: f64) -> f64 {
         return f64::NAN;
     }
     let position = Position::new(values.len(), probability);
-    let neighbours = sorted_ranks(values, position.rank, position.next_rank());
-    position.read(|rank| neighbours[rank - position.rank])
+    let (first, last) = (position.rank, position.next_rank());
+    let read = |neighbours: &[f64]| position.read(|rank| neighbours[rank - first]);
+    if values.len() < LEAST_BRACKETED {
+        read(sort_ranks(values, first, last))
+    } else {
+        read(&sorted_ranks(values, first, last))
+    }
 }
 
 /// How many of `len` values a trimmed mean drops from each end.

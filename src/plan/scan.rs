@@ -2,14 +2,12 @@
 
 use std::array;
 
-use fearless_simd::{Simd, prelude::*};
-
 use super::columns::{Source, to_column};
 use super::summary::{Measure, Scanned, Spread, Summary};
 use crate::numeric::lanes::{any, vectorized};
 use crate::numeric::scratch::with_buffer;
 use crate::numeric::weighted::ranks::{Ascent, Classes, RankPairs};
-use crate::numeric::weighted::weights::{LANES, Line, RowWeights, Weight, total_weight};
+use crate::numeric::weighted::weights::{LANES, Line, RowWeights, Weight};
 use crate::numeric::weighted::{moments::Scaled, order::Sorted, table::Cells};
 
 /// One measure, with its rows prepared for any weights.
@@ -86,51 +84,45 @@ impl Scan {
         let weights = |sample| RowWeights::observed(source.rows(sample), source.counts(sample));
         let last =
             if matches!(scan.kind, Prepared::KolmogorovSmirnov(_)) { 1 } else { scan.sample };
-        scan.run(&Vec::from_iter((0..=last).map(weights)))[0]
+        with_buffer(|space| scan.run(&Vec::from_iter((0..=last).map(weights)), space)[0])
     }
 
-    /// The measure in each lane, given the weights of every sample.
-    pub fn run(&self, samples: &[RowWeights]) -> [f64; LANES] {
-        with_buffer(|space| match (&samples[self.sample], &samples[samples.len() - 1]) {
-            (RowWeights::Small(own), RowWeights::Small(last)) => {
-                vectorized!(simd => self.on(simd, own, last, space))
-            }
-            (RowWeights::Large(own), RowWeights::Large(last)) => {
-                vectorized!(simd => self.on(simd, own, last, space))
-            }
+    /// The measure in each lane, given the weights of every sample. `space` is to work in.
+    pub fn run(&self, samples: &[RowWeights], space: &mut Vec<Line>) -> [f64; LANES] {
+        match (&samples[self.sample], &samples[samples.len() - 1]) {
+            (RowWeights::Small(own), RowWeights::Small(last)) => self.on(own, last, space),
+            (RowWeights::Large(own), RowWeights::Large(last)) => self.on(own, last, space),
             _ => unreachable!("all samples are tallies, or none is"),
-        })
+        }
     }
 
-    #[inline(always)]
-    fn on<S: Simd, W: Weight>(
-        &self,
-        simd: S,
-        own: &[W],
-        last: &[W],
-        space: &mut Vec<Line>,
-    ) -> [f64; LANES] {
+    fn on<W: Weight>(&self, own: &[W], last: &[W], space: &mut Vec<Line>) -> [f64; LANES] {
         match self.kind {
             Prepared::Undefined => [f64::NAN; LANES],
-            Prepared::Size => total_weight(simd, own).to_array(),
-            Prepared::Mean(ref x) => x.mean(simd, own),
+            Prepared::Size => W::total(own),
+            Prepared::Mean(ref x) => vectorized!(simd => x.mean(simd, own)),
             Prepared::Spread(ref x, spread) => {
-                let [sizes, std_devs] = x.std_dev(simd, own);
+                let [sizes, std_devs] = vectorized!(simd => x.std_dev(simd, own));
                 array::from_fn(|lane| spread.given(std_devs[lane], sizes[lane]))
             }
-            Prepared::Correlation(ref x, ref y) => x.correlation(y, simd, own),
+            Prepared::Correlation(ref x, ref y) => vectorized!(simd => x.correlation(y, simd, own)),
             Prepared::Quantile(ref sorted, probability) => {
-                let sizes = total_weight(simd, own).to_array();
+                let sizes = W::total(own);
                 array::from_fn(|lane| sorted.quantile(own, lane, sizes[lane], probability))
             }
             Prepared::TrimmedMean { ref sorted, share, origin } => {
-                let sizes = total_weight(simd, own).to_array();
+                let sizes = W::total(own);
                 array::from_fn(|lane| sorted.trimmed_mean(own, lane, sizes[lane], share, origin))
             }
-            Prepared::Auc(ref classes) => classes.auc(simd, own),
-            Prepared::Spearman(ref pairs) => pairs.correlation(simd, own, space),
-            Prepared::KolmogorovSmirnov(ref ascent) => ascent.widest_gap(simd, [own, last]),
-            Prepared::CramersV(ref cells) => cells.cramers_v(simd, own, space),
+            Prepared::Auc(ref classes) => vectorized!(simd => classes.auc(simd, own)),
+            Prepared::Spearman(ref pairs) => pairs.correlation(own, space),
+            Prepared::KolmogorovSmirnov(ref ascent) => {
+                vectorized!(simd => ascent.widest_gap(simd, [own, last]))
+            }
+            Prepared::CramersV(ref cells) => vectorized!(simd => {
+                space.clear();
+                cells.cramers_v(simd, own, space)
+            }),
         }
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod beta;
 pub(crate) mod byte_law;
 pub(crate) mod counts;
+pub(crate) mod ordered;
 pub(crate) mod picks;
 pub(crate) mod pmf;
 pub(crate) mod sets;

@@ -1,34 +1,54 @@
 //! Shuffles that take several indices from each random word, as `words` explains.
+//!
+//! Each index moves a row as soon as it is known. That work fills the wait for the next random bytes.
 
-use super::{stream::Stream, words::FairWord};
+use std::array;
+
+use super::stream::Stream;
+use super::words::{FairWord, split, threshold};
 
 /// Puts `items` in a uniformly random order (Fisher and Yates).
-#[inline]
-pub(crate) fn shuffle<T>(rng: &mut Stream, items: &mut [T]) {
-    let mut len = items.len();
+pub(crate) fn shuffle<T>(rng: &mut Stream, mut items: &mut [T]) {
     // Each stage takes as many indices a word as leaves rejections rare.
     macro_rules! stages {
         ($($per_word:literal down to $floor:expr),*) => {$(
-            while len > $floor {
-                shuffle_last::<T, $per_word>(rng, &mut items[..len]);
-                len -= $per_word;
-            }
+            items = shuffle_down_to::<T, $per_word>(rng, items, $floor);
         )*};
     }
     stages!(1 down to 1 << 30, 2 down to 1 << 20, 3 down to 38_000, 4 down to 1 << 12);
     stages!(5 down to 1 << 10, 6 down to 1 << 7, 8 down to 7);
-    if len > 1 {
-        let mut word = FairWord::draw(rng, (1..=len as u64).product());
-        (1..len).rev().for_each(|last| items.swap(last, word.split(last + 1)));
+    if items.len() > 1 {
+        let mut word = FairWord::draw(rng, (1..=items.len() as u64).product());
+        (1..items.len()).rev().for_each(|last| items.swap(last, word.split(last + 1)));
     }
 }
 
-/// Fills the last K places with random items.
+/// Fills the last places, K at a time, until at most `floor` are left. Returns those.
 #[inline(always)]
-fn shuffle_last<T, const K: usize>(rng: &mut Stream, items: &mut [T]) {
-    let len = items.len();
-    let mut word = FairWord::draw(rng, (0..K).map(|k| (len - k) as u64).product());
-    for k in 0..K {
-        items.swap(len - 1 - k, word.split(len - k));
+fn shuffle_down_to<'a, T, const K: usize>(
+    rng: &mut Stream,
+    mut items: &'a mut [T],
+    floor: usize,
+) -> &'a mut [T] {
+    while items.len() > floor {
+        // No threshold is as high as this, so most words need no division.
+        let doubtful = (items.len() as u64).pow(K as u32);
+        for mut word in rng.some_words((items.len() - floor).div_ceil(K)) {
+            let Some(left) = items.len().checked_sub(K) else { break };
+            let picks: [usize; K] = array::from_fn(|k| split(&mut word, items.len() - k));
+            if word < doubtful && is_rejected(word, left, K) {
+                continue;
+            }
+            for (k, pick) in picks.into_iter().enumerate() {
+                items.swap(items.len() - 1 - k, pick);
+            }
+            items = &mut items[..left];
+        }
     }
+    items
+}
+
+#[cold]
+fn is_rejected(last_half: u64, left: usize, places: usize) -> bool {
+    last_half < threshold((1..=places).map(|place| (left + place) as u64).product(), 8)
 }

@@ -18,7 +18,7 @@ pub(crate) type Row = [u32; WORDS];
 pub(crate) const MOST_ROUNDS: usize = 16;
 
 /// The groups whose bytes are drawn at a time.
-const GROUPS: usize = 4;
+const GROUPS: usize = 2;
 
 /// How words are split into indices.
 #[derive(Debug, Clone)]
@@ -147,7 +147,7 @@ impl Radix {
 }
 
 /// The number of a word's values that must be rejected.
-fn threshold(product: u64, word_bytes: usize) -> u64 {
+pub(super) fn threshold(product: u64, word_bytes: usize) -> u64 {
     ((u64::MAX >> (64 - 8 * word_bytes)) - (product - 1)) % product
 }
 
@@ -169,10 +169,16 @@ impl FairWord {
 
     #[inline]
     pub fn split(&mut self, bound: usize) -> usize {
-        let wide = u128::from(self.0) * bound as u128;
-        self.0 = wide as u64;
-        (wide >> 64) as usize
+        split(&mut self.0, bound)
     }
+}
+
+/// Takes an index below `bound` from a word, and leaves the low half in its place.
+#[inline(always)]
+pub(super) fn split(word: &mut u64, bound: usize) -> usize {
+    let wide = u128::from(*word) * bound as u128;
+    *word = wide as u64;
+    (wide >> 64) as usize
 }
 
 /// One index, for a bound that changes from call to call.

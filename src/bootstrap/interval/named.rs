@@ -4,7 +4,7 @@ use super::method::Method;
 use crate::bootstrap::influence::BcaTerms;
 use crate::numeric::lanes::sum_by;
 use crate::numeric::moments::{mean, std_dev};
-use crate::numeric::order::{Position, sorted_ranks};
+use crate::numeric::order::{Position, count_below, sorted_ranks};
 use crate::numeric::special::{normal_cdf, normal_pdf, normal_quantile, t_quantile};
 use crate::{error::Error, interval::Interval};
 
@@ -28,7 +28,7 @@ impl Level {
     }
 
     /// The quantile. Its error is half the distance between those one standard deviation off.
-    fn read(self, values: &mut [f64]) -> End {
+    fn read(self, values: &[f64]) -> End {
         let sd = (self.variance / values.len() as f64).sqrt();
         let at = [-sd, 0.0, sd]
             .map(|shift| Position::new(values.len(), (self.probability + shift).clamp(0.0, 1.0)));
@@ -108,9 +108,7 @@ impl Replicated {
     fn bca_ends(&self, z: f64) -> [End; 2] {
         let count = self.values.len() as f64;
         let (low, high) = (self.estimate - self.tolerance, self.estimate + self.tolerance);
-        let [under, not_over] =
-            sum_by(&self.values, |&value| [f64::from(value < low), f64::from(value <= high)]);
-        let below = ((under + not_over) / 2.0).clamp(0.5, count - 0.5) / count;
+        let below = count_below(&self.values, low, high).clamp(0.5, count - 0.5) / count;
         let z0 = normal_quantile(below);
         let level = |z: f64| {
             let stretch = 1.0 - self.bca.acceleration * (z0 + z);
@@ -132,8 +130,7 @@ impl Replicated {
 }
 
 fn read_ends(values: &[f64], levels: [Level; 2]) -> [End; 2] {
-    let mut values = values.to_vec();
-    levels.map(|level| level.read(&mut values))
+    levels.map(|level| level.read(values))
 }
 
 pub(crate) fn finish([low, high]: [End; 2], level: f64) -> Result<Interval, Error> {

@@ -51,9 +51,10 @@ impl<D: Samples + ?Sized> Resamples for Typed<'_, D> {
             drawers.iter().map(|drawer| DrawerState::new(drawer.scheme, rng)).collect();
         recorder.record_each(plan, data, len, ticker, |done, out| {
             for (sample, (drawer, state)) in drawers.iter().zip(&mut states).enumerate() {
-                drawer.draw(rng, state, len - 1 - done, D::PART, |rows, start, len| {
-                    data.gather(sample, rows, start, len, out)
-                });
+                let are_independent = drawer.scheme.units.unit_of.is_none();
+                if !(are_independent && data.redraw(sample, rng, out)) {
+                    data.gather(sample, drawer.draw(rng, state, len - 1 - done), out);
+                }
             }
         })
     }
@@ -68,7 +69,7 @@ impl<D: Samples + ?Sized> Resamples for Typed<'_, D> {
                     rows.extend(0..sizes[sample] as u32);
                 }
                 if was_cut || *is_cut {
-                    self.data.gather(sample, &rows, 0, rows.len(), out);
+                    self.data.gather(sample, &rows, out);
                 }
             }
         })

@@ -48,7 +48,7 @@ pub(crate) struct SortedNear<'a> {
 impl<'a> SortedNear<'a> {
     pub fn new(pool: &'a Pool, column: usize, likely: RangeInclusive<usize>) -> Self {
         let (first, last) = (*likely.start(), (pool.rows().len() - 1).min(*likely.end()));
-        let near = sorted_ranks(&mut pool.to_vec(column, pool.rows()), first, last).to_vec();
+        let near = sorted_ranks(&pool.to_vec(column, pool.rows()), first, last);
         SortedNear { pool, column, first, near, all: OnceLock::new() }
     }
 

@@ -65,11 +65,11 @@ impl<'a> Weighing<'a> {
         };
         let mut weights = Vec::from_iter(self.rows.iter().map(blank));
         let mut values = vec![Vec::new(); self.offsets.len()];
-        let (mut own, mut returned) = (Vec::new(), Vec::new());
+        let (mut own, mut returned, mut space) = (Vec::new(), Vec::new(), Vec::new());
         for batch in tiles(0..len, LANES) {
             fill(batch.clone(), &mut weights);
             for (scan, values) in self.scans.iter().zip(&mut values) {
-                values.extend_from_slice(&scan.run(&weights)[..batch.len()]);
+                values.extend_from_slice(&scan.run(&weights, &mut space)[..batch.len()]);
             }
             for lane in 0..batch.len() {
                 if let Some(routine) = self.routine {

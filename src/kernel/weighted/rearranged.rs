@@ -49,10 +49,12 @@ impl<'a> WeightedNull<'a> {
         let counts = pool.samples.iter().flat_map(|(sample, rows)| {
             pool.source.counts(*sample).map_or_else(|| vec![1; rows.len()], <[u64]>::to_vec)
         });
-        let is_worth =
-            |null: &CountedNull| is_tally || null.kinds <= 4.max(units.rows / ROWS_PER_KIND);
-        let kinds = CountedNull::new(recipe, design, pool, &columns, &Vec::from_iter(counts))
-            .filter(is_worth);
+        let most = if is_tally { usize::MAX } else { 4.max(units.rows / ROWS_PER_KIND) };
+        // Numbering the kinds is slow, and one column often shows at once that they are too many.
+        let kinds = (is_tally || columns.iter().all(|column| has_few_values(column, most)))
+            .then(|| CountedNull::new(recipe, design, pool, &columns, &Vec::from_iter(counts)))
+            .flatten()
+            .filter(|null| null.kinds <= most);
         let (columns, rows) =
             kinds.as_ref().map_or((&columns, pool.rows().len()), |own| (&own.columns, own.kinds));
         let is_by_unit = !is_tally && samples <= 2 && !matches!(design, Rearrangement::Pairing(_));
@@ -100,6 +102,11 @@ impl<'a> WeightedNull<'a> {
         }
         Some(law.masses)
     }
+}
+
+fn has_few_values(column: &[f64], most: usize) -> bool {
+    let mut seen = foldhash::HashSet::default();
+    column.iter().all(|x| !seen.insert((x + 0.0).to_bits()) || seen.len() <= most)
 }
 
 /// Writes a random arrangement into every lane. `chosen` is space for a byte for each unit and lane.

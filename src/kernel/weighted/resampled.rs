@@ -94,9 +94,8 @@ pub(crate) fn resampled_weights<'a>(
                     (Drawing::Rows(drawer), RowWeights::Small(weights)) => {
                         weights.fill([0; LANES]);
                         for (lane, done) in batch.clone().enumerate() {
-                            drawer.draw(rng, state, len - 1 - done, 2048, |rows, _, _| {
-                                rows.iter().for_each(|&row| weights[row as usize][lane] += 1);
-                            });
+                            let rows = drawer.draw(rng, state, len - 1 - done);
+rows.iter().for_each(|&row| weights[row as usize][lane] += 1);
                         }
                     }
                     _ => unreachable!("a tally, and only a tally, has large weights"),

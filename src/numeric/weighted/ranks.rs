@@ -6,8 +6,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, f64x8, prelude::*};
 
 use super::order::sorted_rows;
-use super::weights::{LANES, Line, Weight, total_weight};
-use crate::numeric::moments::correlation_from;
+use super::weights::{LANES, Line, NARROW_ROWS, Weight, total_weight};
+use crate::numeric::{lanes::vectorized, moments::correlation_from};
 
 /// A row in sorted order.
 #[derive(Clone, Copy)]
@@ -77,14 +77,16 @@ pub(crate) struct Classes {
 
 impl Classes {
     pub fn new(scores: &[f64], is_marked: impl Fn(usize) -> bool) -> Self {
-        let (mut rows, mut mixed) = (Vec::with_capacity(scores.len()), Vec::new());
-        for tie in Ascent::new(scores, is_marked).ties() {
-            let parts = [false, true].map(|class| {
-                let (start, own) = (rows.len(), tie.iter().filter(|step| step.is_marked == class));
-                rows.extend(own.map(|step| (step.row, f32::from(class))));
-                start..rows.len()
-            });
-            mixed.extend((!parts.iter().any(Range::is_empty)).then_some(parts));
+        let (ascent, mut mixed, mut end) = (Ascent::new(scores, is_marked), Vec::new(), 0);
+        let mut rows = Vec::from_iter(ascent.0.iter().map(|step| (step.row, f32::from(step.is_marked))));
+        for tie in ascent.ties() {
+            let start = end;
+            end += tie.len();
+            if tie.len() > 1 {
+                rows[start..end].sort_by_key(|&(_, class)| class > 0.0);
+                let middle = end - tie.iter().filter(|step| step.is_marked).count();
+                mixed.extend((start < middle && middle < end).then_some([start..middle, middle..end]));
+            }
         }
         Classes { rows, mixed }
     }
@@ -92,13 +94,20 @@ impl Classes {
     /// The chance that a marked row lies above an unmarked one, where a tie counts half. It is one
     /// half if either kind is missing.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn auc<S: Simd>(&self, simd: S, weights: &[impl Weight]) -> [f64; LANES] {
+    pub fn auc<S: Simd, W: Weight>(&self, simd: S, weights: &[W]) -> [f64; LANES] {
         let zero = f64x8::splat(simd, 0.0);
-        let (mut unmarked, mut wins) = (zero, zero);
-        for &(row, class) in &self.rows {
-            let weight = weights[row as usize].load(simd);
-            let own = weight * f64::from(class);
-            (wins, unmarked) = (wins + own * unmarked, unmarked + (weight - own));
+        let (mut marked, mut unmarked, mut wins) = (zero, zero, zero);
+        for rows in self.rows.chunks(NARROW_ROWS) {
+            let [mut own_marked, mut own_unmarked, mut own_wins] = [W::narrow_splat(simd, 0.0); 3];
+            for &(row, class) in rows {
+                let weight = weights[row as usize].narrow(simd);
+                let own = weight * W::narrow_splat(simd, class);
+                own_wins += own * own_unmarked;
+                (own_marked, own_unmarked) = (own_marked + own, own_unmarked + (weight - own));
+            }
+            let own_marked = W::widen(own_marked);
+            wins += W::widen(own_wins) + own_marked * unmarked;
+            (marked, unmarked) = (marked + own_marked, unmarked + W::widen(own_unmarked));
         }
         // So far a tie has counted as a whole win.
         for parts in &self.mixed {
@@ -111,7 +120,7 @@ impl Classes {
             wins -= sums[0] * sums[1] * 0.5;
         }
         let (wins, pairs) =
-            (wins.to_array(), ((total_weight(simd, weights) - unmarked) * unmarked).to_array());
+            (wins.to_array(), (marked * unmarked).to_array());
         array::from_fn(|l| if pairs[l] > 0.0 { (wins[l] / pairs[l]).min(1.0) } else { 0.5 })
     }
 }
@@ -122,6 +131,7 @@ pub(crate) struct RankPairs {
     by_y: Ascent,
     /// For each row in the order of y, the number of its tie in x.
     x_ties: Vec<u32>,
+    x_tie_count: usize,
 }
 
 impl RankPairs {
@@ -133,41 +143,72 @@ impl RankPairs {
         });
         RankPairs {
             x_ties: by_y.0.iter().map(|step| tie_of[step.row as usize]).collect(),
+            x_tie_count: by_x.ties().count(),
             by_x,
             by_y,
         }
     }
 
-    /// Spearman's correlation. `x_ranks` is empty space to work in.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn correlation<S: Simd>(
+    /// Spearman's correlation. `x_ranks` is space to work in.
+    pub fn correlation(&self, weights: &[impl Weight], x_ranks: &mut Vec<Line>) -> [f64; LANES] {
+        x_ranks.resize(self.x_tie_count, Line::default());
+        let x_ranks = &mut x_ranks[..];
+        // Ranks are doubled and counted from the middle, so they are whole and their mean is 0.
+        let lowest = Weight::total(weights).map(|total| -total);
+        // Each pass is a function of its own, so that its sums stay in registers.
+        let xx = vectorized!(simd => self.rank_x(simd, weights, lowest, x_ranks));
+        let [yy, xy] = vectorized!(simd => self.rank_y(simd, weights, lowest, x_ranks));
+        array::from_fn(|l| correlation_from(xx[l], yy[l], xy[l]))
+    }
+
+    /// Writes the rank of each tie in x, and returns the sum of squares.
+    #[inline(always)]
+    fn rank_x<S: Simd>(
         &self,
         simd: S,
         weights: &[impl Weight],
-        x_ranks: &mut Vec<Line>,
+        lowest: [f64; LANES],
+        ranks: &mut [Line],
     ) -> [f64; LANES] {
-        // Ranks are counted from the middle, so their mean is 0.
-        let (zero, lowest) = (f64x8::splat(simd, 0.0), total_weight(simd, weights) * -0.5);
-        let [mut below, mut tied, mut xx] = [lowest, zero, zero];
-        for step in &self.by_x.0 {
-            tied += weights[step.row as usize].load(simd);
-            if step.ends_tie {
-                let rank = below + tied * 0.5;
-                x_ranks.push(Line(rank.to_array()));
-                (xx, below, tied) = (xx + tied * rank * rank, below + tied, zero);
+        let (mut below, mut squares) = (lowest.load(simd), f64x8::splat(simd, 0.0));
+        let mut steps = self.by_x.0.iter();
+        for out in ranks {
+            let Some(mut step) = steps.next() else { break };
+            let mut tied = weights[step.row as usize].load(simd);
+            while let Some(next) = (!step.ends_tie).then(|| steps.next()).flatten() {
+                (tied, step) = (tied + weights[next.row as usize].load(simd), next);
             }
+            let rank = below + tied;
+            rank.store_array(&mut out.0);
+            (squares, below) = (squares + tied * rank * rank, below + (tied + tied));
         }
-        let [mut below, mut x_sum, mut yy, mut xy] = [lowest, zero, zero, zero];
-        for (step, &tie) in self.by_y.0.iter().zip(&self.x_ties) {
-            let weight = weights[step.row as usize].load(simd);
-            (tied, x_sum) = (tied + weight, x_sum + weight * x_ranks[tie as usize].0.load(simd));
-            if step.ends_tie {
-                let rank = below + tied * 0.5;
-                (yy, xy) = (yy + tied * rank * rank, xy + x_sum * rank);
-                (below, tied, x_sum) = (below + tied, zero, zero);
+        squares.to_array()
+    }
+
+    /// The sum of squares of the ranks in y, and that of their products with the ranks in x.
+    #[inline(always)]
+    fn rank_y<S: Simd>(
+        &self,
+        simd: S,
+        weights: &[impl Weight],
+        lowest: [f64; LANES],
+        x_ranks: &[Line],
+    ) -> [[f64; LANES]; 2] {
+        let zero = f64x8::splat(simd, 0.0);
+        let (mut below, mut squares, mut products) = (lowest.load(simd), zero, zero);
+        let mut steps = self.by_y.0.iter().zip(&self.x_ties);
+        while let Some((mut step, &tie)) = steps.next() {
+            let mut tied = weights[step.row as usize].load(simd);
+            let mut x_sum = tied * x_ranks[tie as usize].0.load(simd);
+            while let Some((next, &tie)) = (!step.ends_tie).then(|| steps.next()).flatten() {
+                let weight = weights[next.row as usize].load(simd);
+                (tied, x_sum) = (tied + weight, x_sum + weight * x_ranks[tie as usize].0.load(simd));
+                step = next;
             }
+            let rank = below + tied;
+            (squares, products) = (squares + tied * rank * rank, products + x_sum * rank);
+            below += tied + tied;
         }
-        let (xx, yy, xy) = (xx.to_array(), yy.to_array(), xy.to_array());
-        array::from_fn(|l| correlation_from(xx[l], yy[l], xy[l]))
+        [squares.to_array(), products.to_array()]
     }
 }

@@ -1,8 +1,8 @@
 //! How often each row occurs in each of eight data sets.
 
-use fearless_simd::{Simd, f64x8, prelude::*};
+use fearless_simd::{Simd, f32x8, f64x8, i32x8, prelude::*};
 
-use crate::numeric::lanes::{from_bytes, map_into};
+use crate::numeric::lanes::{from_bytes, map_into, vectorized};
 
 /// The data sets that are worked on together.
 pub(crate) const LANES: usize = 8;
@@ -56,8 +56,20 @@ impl RowWeights {
 #[repr(align(64))]
 pub(crate) struct Line(pub [f64; LANES]);
 
+/// Split in two, this many rows have total weights whose product [`Weight::Narrow`] can hold.
+pub(crate) const NARROW_ROWS: usize = 32;
+
 /// The weights of one row.
 pub(crate) trait Weight: Sized {
+    /// The narrowest floats that serve for a few rows. Half the width is half the work.
+    type Narrow<S: Simd>: SimdFloat<S>;
+
+    fn narrow<S: Simd>(&self, simd: S) -> Self::Narrow<S>;
+
+    fn narrow_splat<S: Simd>(simd: S, value: f32) -> Self::Narrow<S>;
+
+    fn widen<S: Simd>(lanes: Self::Narrow<S>) -> f64x8<S>;
+
     fn lanes(&self) -> [f64; LANES];
 
     fn total(weights: &[Self]) -> [f64; LANES];
@@ -69,6 +81,26 @@ pub(crate) trait Weight: Sized {
 }
 
 impl Weight for [u8; LANES] {
+    type Narrow<S: Simd> = f32x8<S>;
+
+    #[inline(always)]
+    fn narrow<S: Simd>(&self, simd: S) -> f32x8<S> {
+        let [a, b, c, d, e, f, g, h] = *self;
+        let wide = [a as i32, b as i32, c as i32, d as i32, e as i32, f as i32, g as i32, h as i32];
+        i32x8::load_array(simd, wide).to_float()
+    }
+
+    #[inline(always)]
+    fn narrow_splat<S: Simd>(simd: S, value: f32) -> f32x8<S> {
+        f32x8::splat(simd, value)
+    }
+
+    #[inline(always)]
+    fn widen<S: Simd>(lanes: f32x8<S>) -> f64x8<S> {
+        let (low, high) = lanes.widen();
+        low.combine(high)
+    }
+
     #[inline(always)]
     fn lanes(&self) -> [f64; LANES] {
         let [a, b, c, d, e, f, g, h] = self;
@@ -80,12 +112,11 @@ impl Weight for [u8; LANES] {
         from_bytes(simd, self)
     }
 
-    #[inline(always)]
     fn total(weights: &[Self]) -> [f64; LANES] {
         // Alternate lanes get two bytes each, which 256 rows cannot overflow.
         const ALTERNATE: u64 = 0x00FF_00FF_00FF_00FF;
         let mut totals = [0.0; LANES];
-        for part in weights.chunks(256) {
+        vectorized!(_ => for part in weights.chunks(256) {
             let words = part.iter().map(|row| u64::from_le_bytes(*row));
             let sums = words.fold([0; 2], |[even, odd], word| {
                 [even + (word & ALTERNATE), odd + (word >> 8 & ALTERNATE)]
@@ -93,12 +124,29 @@ impl Weight for [u8; LANES] {
             (0..LANES).for_each(|lane| {
                 totals[lane] += f64::from((sums[lane % 2] >> (lane / 2 * 16)) as u16)
             });
-        }
+        });
         totals
     }
 }
 
 impl Weight for [f64; LANES] {
+    type Narrow<S: Simd> = f64x8<S>;
+
+    #[inline(always)]
+    fn narrow<S: Simd>(&self, simd: S) -> f64x8<S> {
+        self.load(simd)
+    }
+
+    #[inline(always)]
+    fn narrow_splat<S: Simd>(simd: S, value: f32) -> f64x8<S> {
+        f64x8::splat(simd, value.into())
+    }
+
+    #[inline(always)]
+    fn widen<S: Simd>(lanes: f64x8<S>) -> f64x8<S> {
+        lanes
+    }
+
     #[inline(always)]
     fn lanes(&self) -> [f64; LANES] {
         *self

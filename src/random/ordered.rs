@@ -1,0 +1,50 @@
+//! Draws with replacement, in order, for code that must see a true resample.
+//!
+//! It takes several indices from each random word, as `words` explains, and uses each as soon as it
+//! is known. That work fills the wait for the next random bytes.
+
+use super::stream::Stream;
+use super::words::{FairWord, split, threshold};
+
+/// Calls `put` on each place of `out` with a uniform index below `bound`. It may do so again for the
+/// same place, and the last call counts.
+#[inline]
+pub(crate) fn draw_each<T>(
+    rng: &mut Stream,
+    bound: usize,
+    out: &mut [T],
+    put: impl Fn(&mut T, usize) + Copy,
+) {
+    // Each case takes as many indices a word as leaves rejections rare.
+    let rest = match bound {
+        ..=200 => draw_most::<T, 8>(rng, bound, out, put),
+        201..=1_200 => draw_most::<T, 6>(rng, bound, out, put),
+        1_201..=45_000 => draw_most::<T, 4>(rng, bound, out, put),
+        45_001..=1_700_000 => draw_most::<T, 3>(rng, bound, out, put),
+        _ => draw_most::<T, 2>(rng, bound, out, put),
+    };
+    if !rest.is_empty() {
+        let mut word = FairWord::draw(rng, (bound as u64).pow(rest.len() as u32));
+        rest.iter_mut().for_each(|place| put(place, word.split(bound)));
+    }
+}
+
+/// Fills `out`, K places at a time, and returns the few that are left over.
+#[inline(always)]
+fn draw_most<'a, T, const K: usize>(
+    rng: &mut Stream,
+    bound: usize,
+    out: &'a mut [T],
+    put: impl Fn(&mut T, usize),
+) -> &'a mut [T] {
+    let ((groups, rest), mut done) = (out.as_chunks_mut::<K>(), 0);
+    let threshold = threshold((bound as u64).pow(K as u32), 8);
+    while done < groups.len() {
+        for mut word in rng.some_words(groups.len() - done) {
+            groups[done].iter_mut().for_each(|place| put(place, split(&mut word, bound)));
+            // The next word writes over what a rejected one gave.
+            done += usize::from(word >= threshold);
+        }
+    }
+    rest
+}
