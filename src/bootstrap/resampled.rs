@@ -2,7 +2,7 @@
 
 use super::influence::BcaTerms;
 use super::interval::named::{Pivots, Replicated};
-use crate::numeric::lanes::{any, zip};
+use crate::numeric::lanes::{any, are_finite, zip};
 use crate::plan::recipe::studentize;
 
 /// One formula's estimate and replicates.
@@ -41,7 +41,7 @@ impl Resampled {
     pub fn into_replicated(self, bca: BcaTerms) -> Replicated {
         let Resampled { estimate, mut values, tolerance } = self;
         let all = values.len();
-        if any(&values, |value| !value.is_finite()) {
+        if !are_finite(&values) {
             values.retain(|value| value.is_finite());
         }
         Replicated { estimate, dropped: all - values.len(), values, tolerance, bca }

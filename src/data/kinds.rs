@@ -146,8 +146,7 @@ fn gather_rows<T: Clone>(from: &[T], rows: &[u32], out: &mut Vec<T>) {
     out.resize_with(rows.len(), || from[0].clone());
     let copy = |(out, &row): (&mut T, &u32)| out.clone_from(&from[row as usize]);
     // Eight at a time, or the loop's own branch is the slowest part.
-    let ((outs, last_outs), (rows, last_rows)) =
-        (out.as_chunks_mut::<8>(), rows.as_chunks::<8>());
+    let ((outs, last_outs), (rows, last_rows)) = (out.as_chunks_mut::<8>(), rows.as_chunks::<8>());
     outs.iter_mut().zip(rows).for_each(|(outs, rows)| outs.iter_mut().zip(rows).for_each(copy));
     last_outs.iter_mut().zip(last_rows).for_each(copy);
 }

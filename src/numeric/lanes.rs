@@ -127,6 +127,12 @@ pub(crate) fn from_bytes<S: Simd>(simd: S, bytes: &[u8; 8]) -> f64x8<S> {
     raised(simd, bytes) - TWO_TO_52
 }
 
+/// The same for one word, in a form that a loop turns into vector instructions.
+#[inline(always)]
+pub(crate) fn from_low_byte(word: u64) -> f64 {
+    f64::from_bits(word & 255 | TWO_TO_52.to_bits()) - TWO_TO_52
+}
+
 /// Each value times its byte. Both ways round the same exact product once.
 #[inline(always)]
 pub(crate) fn times_bytes<S: Simd>(values: f64x8<S>, bytes: &[u8; 8]) -> f64x8<S> {
@@ -244,6 +250,10 @@ pub(crate) fn zip<const K: usize>(columns: [&[f64]; K], f: impl Fn([f64; K]) -> 
 pub(crate) fn any<T>(rows: &[T], is_odd: impl Fn(&T) -> bool) -> bool {
     // Without an early exit the test is vectorized.
     rows.chunks(256).any(|tile| tile.iter().fold(false, |found, row| found | is_odd(row)))
+}
+
+pub(crate) fn are_finite(values: &[f64]) -> bool {
+    vectorized!(_ => values.iter().fold(true, |all, value| all & value.is_finite()))
 }
 
 /// The least and the greatest value. None may be NaN.

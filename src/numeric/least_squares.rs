@@ -89,7 +89,7 @@ impl Fit {
                 return Err(number - 1);
             }
             rest.iter_mut().for_each(|x| *x /= length);
-basis.push(rest);
+            basis.push(rest);
             recipes.push(zip([&recipe[..width]], |[x]| x / length));
         }
         unreachable!("the response is the last column")

@@ -5,7 +5,7 @@
 use std::array;
 
 use super::lanes::{SHORT, total, vectorized};
-use super::tiles::{AnyNumbers, numbers, tiles};
+use super::tiles::{AnyNumbers, floats, tiles};
 
 /// A power of two that brings `magnitude` near 1, or 1 if its square is already far from
 /// overflow and underflow.
@@ -22,26 +22,30 @@ fn sum<const K: usize, const M: usize>(
     columns: [&AnyNumbers; K],
     terms: impl Fn([f64; K]) -> [f64; M],
 ) -> [f64; M] {
-    let (len, mut tile, mut lanes) = (columns[0].len, [[0.0; 256]; K], [[0.0; 8]; M]);
-    let mut last = 0..0;
+    let (len, mut space, mut lanes) = (columns[0].len, [[0.0; 256]; K], [[0.0; 8]; M]);
+    let mut sums = [0.0; M];
     for rows in tiles(0..len, 256) {
-        (0..K).for_each(|k| (columns[k].read)(rows.start, &mut tile[k][..rows.len()]));
-        last = if len < SHORT { 0 } else { rows.len() / 8 * 8 }..rows.len();
+        let mut space = space.iter_mut();
+        let tile = columns.map(|own| own.tile(rows.clone(), space.next().expect("each has space")));
+        let eights = if len < SHORT { 0 } else { rows.len() / 8 };
         vectorized!(_ => {
-            let mut sums = lanes;
-            for eight in 0..last.start.min(256) / 8 {
+            let (mut sums, tile) = (lanes, array::from_fn::<_, K, _>(|k| &tile[k].as_chunks::<8>().0[..eights]));
+            for eight in 0..eights {
                 for lane in 0..8 {
-                    let terms = terms(array::from_fn(|k| tile[k][8 * eight + lane]));
+                    let terms = terms(array::from_fn(|k| tile[k][eight][lane]));
                     (0..M).for_each(|m| sums[m][lane] += terms[m]);
                 }
             }
             lanes = sums;
         });
+        if rows.end == len {
+            sums = (8 * eights..rows.len()).fold(lanes.map(total), |sums, row| {
+                let terms = terms(array::from_fn(|k| tile[k][row]));
+                array::from_fn(|m| sums[m] + terms[m])
+            });
+        }
     }
-    last.fold(lanes.map(total), |sums, row| {
-        let terms = terms(array::from_fn(|k| tile[k][row]));
-        array::from_fn(|m| sums[m] + terms[m])
-    })
+    sums
 }
 
 fn scale_of(x: &AnyNumbers) -> f64 {
@@ -69,7 +73,7 @@ pub(crate) fn mean_from(x: &AnyNumbers, origin: f64) -> f64 {
 }
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
-    mean_from(&numbers(values, |&x| x), 0.0)
+    mean_from(&floats(values), 0.0)
 }
 
 fn is_safe(squares: f64) -> bool {
@@ -101,7 +105,7 @@ pub(crate) fn std_dev_of(x: &AnyNumbers) -> f64 {
 }
 
 pub(crate) fn std_dev(values: &[f64]) -> f64 {
-    std_dev_of(&numbers(values, |&x| x))
+    std_dev_of(&floats(values))
 }
 
 /// The correlation, from sums of squares and products about the means.

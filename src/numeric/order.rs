@@ -3,37 +3,55 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{any, bits_where, vectorized};
-use super::moments::mean_from;
-use super::tiles::{AnyNumbers, numbers, probes};
+use super::tiles::{AnyNumbers, floats, probes};
+use super::{moments::mean_from, scratch::with_buffer};
 
-/// Reorders `values` so that ranks `first..=last` hold the values of those ranks, in some order.
-fn isolate(values: &mut [f64], first: usize, last: usize) -> &mut [f64] {
-    // Cutting off the larger side first leaves less for the second selection.
-    if first >= values.len() - last {
-        values.select_nth_unstable_by(first, f64::total_cmp);
-        values[first..].select_nth_unstable_by(last - first, f64::total_cmp);
-    } else {
-        values.select_nth_unstable_by(last, f64::total_cmp);
-        values[..=last].select_nth_unstable_by(first, f64::total_cmp);
-    }
-    &mut values[first..=last]
+/// An integer that sorts as the float does. Integers are the faster to compare.
+#[inline(always)]
+pub(crate) fn to_key(value: f64) -> u64 {
+    value.to_bits() ^ (((value.to_bits() as i64 >> 63) as u64) | 1 << 63)
 }
 
-/// The values of ranks `first..=last`, sorted. May reorder `values`.
-fn sort_ranks(values: &mut [f64], first: usize, last: usize) -> &[f64] {
-    let window = isolate(values, first, last);
-    window.sort_unstable_by(f64::total_cmp);
-    window
+#[inline(always)]
+fn from_key(key: u64) -> f64 {
+    f64::from_bits(key ^ (((!key as i64 >> 63) as u64) | 1 << 63))
+}
+
+/// Calls `work` on the keys of the values of ranks `first..=last`, in some order.
+fn with_ranks<R>(
+    values: &[f64],
+    first: usize,
+    last: usize,
+    work: impl FnOnce(&mut [u64]) -> R,
+) -> R {
+    let near = bracket(values, first, last);
+    let (below, values) = near.as_ref().map_or((0, values), |(below, near)| (*below, near));
+    with_buffer(|keys| {
+        keys.extend(values.iter().map(|&value| to_key(value)));
+        work(isolate(keys, first - below, last - below))
+    })
+}
+
+/// Reorders `keys` so that ranks `first..=last` hold the keys of those ranks, in some order.
+fn isolate(keys: &mut [u64], first: usize, last: usize) -> &mut [u64] {
+    // Cutting off the larger side first leaves less for the second selection.
+    if first >= keys.len() - last {
+        keys.select_nth_unstable(first);
+        keys[first..].select_nth_unstable(last - first);
+    } else {
+        keys.select_nth_unstable(last);
+        keys[..=last].select_nth_unstable(first);
+    }
+    &mut keys[first..=last]
 }
 
 /// The values of ranks `first..=last`, sorted.
 pub(crate) fn sorted_ranks(values: &[f64], first: usize, last: usize) -> Vec<f64> {
-    let (below, mut near) = bracket(values, first, last).unwrap_or_else(|| (0, values.to_vec()));
-    sort_ranks(&mut near, first - below, last - below).to_vec()
+    with_ranks(values, first, last, |keys| {
+        keys.sort_unstable();
+        keys.iter().map(|&key| from_key(key)).collect()
+    })
 }
-
-/// Fewer values than this are too few to bracket.
-const LEAST_BRACKETED: usize = 2048;
 
 /// A short list that holds ranks `first..=last`, and the number of values below it.
 ///
@@ -41,18 +59,18 @@ const LEAST_BRACKETED: usize = 2048;
 /// `None` if that would save little, or the bounds missed.
 fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>)> {
     let n = values.len();
-    if n < LEAST_BRACKETED || last - first > n / 8 {
+    if n < 2048 || last - first > n / 8 {
         return None;
     }
     let count = 2 * n.isqrt();
-    let mut sample: Vec<f64> = probes(0..n, count, 1).map(|i| values[i]).collect();
+    let mut sample: Vec<u64> = probes(0..n, count, 1).map(|i| to_key(values[i])).collect();
     let mut bound = |rank: usize, side: f64| {
         let place = rank as f64 / n as f64 * count as f64;
         let place = place + side * (3.0 * (place * (1.0 - place / count as f64)).sqrt() + 2.0);
         if place < 0.0 || place >= count as f64 {
             return side * f64::INFINITY;
         }
-        *sample.select_nth_unstable_by(place as usize, f64::total_cmp).1
+        from_key(*sample.select_nth_unstable(place as usize).1)
     };
     let (low, high) = (bound(first, -1.0), bound(last, 1.0));
 
@@ -126,19 +144,16 @@ fn has_order(values: &[f64]) -> bool {
     !values.is_empty() && !any(values, |x| x.is_nan())
 }
 
-/// Reorders `values`.
-pub(crate) fn quantile(values: &mut [f64], probability: f64) -> f64 {
+pub(crate) fn quantile(values: &[f64], probability: f64) -> f64 {
     if !has_order(values) || !(0.0..=1.0).contains(&probability) {
         return f64::NAN;
     }
     let position = Position::new(values.len(), probability);
     let (first, last) = (position.rank, position.next_rank());
-    let read = |neighbours: &[f64]| position.read(|rank| neighbours[rank - first]);
-    if values.len() < LEAST_BRACKETED {
-        read(sort_ranks(values, first, last))
-    } else {
-        read(&sorted_ranks(values, first, last))
-    }
+    with_ranks(values, first, last, |keys| {
+        keys.sort_unstable();
+        position.read(|rank| from_key(keys[rank - first]))
+    })
 }
 
 /// How many of `len` values a trimmed mean drops from each end.
@@ -147,13 +162,18 @@ pub(crate) fn trimmed_count(len: usize, share: f64) -> usize {
     ((len as f64 * share) as usize).min((len - 1) / 2)
 }
 
-/// The values that a trimmed mean keeps. Reorders `values`.
+/// The values that a trimmed mean keeps. Writes over `values`.
 pub(crate) fn trim(values: &mut [f64], share: f64) -> &[f64] {
     if !has_order(values) || !(0.0..0.5).contains(&share) {
         return &[];
     }
     let dropped = trimmed_count(values.len(), share);
-    isolate(values, dropped, values.len() - 1 - dropped)
+    with_buffer(|keys| {
+        keys.extend(values.iter().map(|&value| to_key(value)));
+        let kept = isolate(keys, dropped, values.len() - 1 - dropped);
+        values.iter_mut().zip(&*kept).for_each(|(value, &key)| *value = from_key(key));
+        &values[..kept.len()]
+    })
 }
 
 pub(crate) fn quantile_of(x: &AnyNumbers, probability: f64) -> f64 {
@@ -162,5 +182,5 @@ pub(crate) fn quantile_of(x: &AnyNumbers, probability: f64) -> f64 {
 
 /// The trimmed mean minus `origin`.
 pub(crate) fn trimmed_mean_from(x: &AnyNumbers, share: f64, origin: f64) -> f64 {
-    x.on_copy(|values| mean_from(&numbers(trim(values, share), |&x| x), origin))
+    x.on_copy(|values| mean_from(&floats(trim(values, share)), origin))
 }

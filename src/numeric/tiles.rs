@@ -19,24 +19,38 @@ pub(crate) fn probes(rows: Range<usize>, runs: usize, len: usize) -> impl Iterat
 }
 
 /// Some numbers. `read(start, out)` fills `out` with those from `start` on.
-pub(crate) struct Numbers<F: ?Sized> {
+pub(crate) struct Numbers<'a, F: ?Sized> {
     pub len: usize,
+    /// All of them, if they already lie side by side.
+    pub slice: Option<&'a [f64]>,
     pub read: F,
 }
 
 /// Numbers from any source, so that the code that works on them is compiled only once.
-pub(crate) type AnyNumbers<'a> = Numbers<dyn Fn(usize, &mut [f64]) + 'a>;
+pub(crate) type AnyNumbers<'a> = Numbers<'a, dyn Fn(usize, &mut [f64]) + 'a>;
 
 /// One number from each row.
 pub(crate) fn numbers<T>(
     rows: &[T],
     value: impl Fn(&T) -> f64,
-) -> Numbers<impl Fn(usize, &mut [f64])> {
+) -> Numbers<'_, impl Fn(usize, &mut [f64])> {
     let read = move |start: usize, out: &mut [f64]| map_into(&rows[start..], out, &value);
-    Numbers { len: rows.len(), read }
+    Numbers { len: rows.len(), slice: None, read }
+}
+
+pub(crate) fn floats(values: &[f64]) -> Numbers<'_, impl Fn(usize, &mut [f64])> {
+    Numbers { slice: Some(values), ..numbers(values, |&x| x) }
 }
 
 impl AnyNumbers<'_> {
+    /// Some of the numbers, which are written to `space` if need be.
+    pub fn tile<'s>(&'s self, rows: Range<usize>, space: &'s mut [f64]) -> &'s [f64] {
+        self.slice.map(|all| &all[rows.clone()]).unwrap_or_else(|| {
+            (self.read)(rows.start, &mut space[..rows.len()]);
+            &space[..rows.len()]
+        })
+    }
+
     /// Calls `work` on a copy of the numbers, which it may reorder.
     pub fn on_copy<R>(&self, work: impl FnOnce(&mut [f64]) -> R) -> R {
         with_buffer(|values| {

@@ -57,9 +57,9 @@ impl<S: Source> Source for Counted<'_, S> {
 }
 
 impl dyn Source + '_ {
-    pub fn column(&self, x: usize, sample: usize) -> Numbers<impl Fn(usize, &mut [f64])> {
+    pub fn column(&self, x: usize, sample: usize) -> Numbers<'_, impl Fn(usize, &mut [f64])> {
         let read = move |start, out: &mut [f64]| self.read(x, sample, start, out);
-        Numbers { len: self.rows(sample), read }
+        Numbers { len: self.rows(sample), slice: None, read }
     }
 }
 

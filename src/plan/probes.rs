@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::values::{Inexact, Series};
 use super::{formula::Formula, recipe::OutputPlan};
-use crate::numeric::lanes::zip;
+use crate::numeric::lanes::{any, zip};
 
 /// Looks for a division by 0 inside the functions of means that users wrote.
 pub(crate) struct PoleCounter<'a> {
@@ -85,11 +85,11 @@ impl Formula<'_> {
         start: f64,
         [ends, middles]: [&[f64]; 2],
     ) -> usize {
-        let is_outside = |&i: &usize| (middles[i] - start) * (middles[i] - ends[i]) > 0.0;
-        let suspects: Vec<usize> = (0..ends.len()).filter(is_outside).collect();
-        if suspects.is_empty() {
+        let outside = zip([middles, ends], move |[middle, end]| (middle - start) * (middle - end));
+        if !any(&outside, |&product| product > 0.0) {
             return 0;
         }
+        let suspects: Vec<usize> = (0..ends.len()).filter(|&i| outside[i] > 0.0).collect();
         let (formula, numbers) = self.on_own_measures();
         // For each suspect, the share of the way with the farthest value so far, and its distance.
         let mut peaks = Vec::from_iter(suspects.iter().map(|&i| (0.5, (middles[i] - start).abs())));

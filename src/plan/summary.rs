@@ -103,9 +103,9 @@ impl Summary {
 
     /// The value on one data set. Means come as their distance from `origin`.
     #[inline]
-    pub fn of<F: Fn(usize, &mut [f64])>(
+    pub fn of<'a, F: Fn(usize, &mut [f64])>(
         self,
-        column: impl Fn(usize) -> Numbers<F>,
+        column: impl Fn(usize) -> Numbers<'a, F>,
         origin: f64,
     ) -> f64 {
         match self {

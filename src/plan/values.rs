@@ -27,9 +27,7 @@ impl<'a> Series<'a> {
         if self.offset == 0.0 {
             return self.deviations;
         }
-        let mut values = self.deviations.into_owned();
-        values.iter_mut().for_each(|value| *value += self.offset);
-        Cow::Owned(values)
+        Cow::Owned(self.deviations.iter().map(|deviation| self.offset + deviation).collect())
     }
 }
 

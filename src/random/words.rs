@@ -20,6 +20,8 @@ pub(crate) const MOST_ROUNDS: usize = 16;
 /// The groups whose bytes are drawn at a time.
 const GROUPS: usize = 2;
 
+const LOW: u64 = u32::MAX as u64;
+
 /// How words are split into indices.
 #[derive(Debug, Clone)]
 pub(crate) struct Radix {
@@ -55,10 +57,10 @@ impl Radix {
                 Radix { bounds, rounds, word_bytes, product, threshold, doubtful }
             })
         });
-        // In random bytes: splitting a word costs about one, and replacing it about 50.
+        // In random bytes: splitting a word costs about one, and replacing it about 80.
         let cost = |own: &Radix| {
             let bytes =
-                own.word_bytes as f64 + 1.0 + 50.0 * f64::from(own.doubtful) / f64::from(u32::MAX);
+                own.word_bytes as f64 + 1.0 + 80.0 * f64::from(own.doubtful) / f64::from(u32::MAX);
             bytes / f64::from(own.product.ilog2() + 1)
         };
         options.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a bound fits in a word")
@@ -75,75 +77,118 @@ impl Radix {
         std::iter::from_fn(next).collect()
     }
 
+    /// Fills each `stride` rows from a whole [`Self::sequence`] of that many bounds.
+    pub fn fill_sequence(sequence: &[Self], rng: &mut Stream, rows: &mut [Row], stride: usize) {
+        sequence.iter().fold(0, |done, radix| {
+            radix.fill(rng, &mut rows[done..], stride);
+            done + radix.rounds
+        });
+    }
+
     pub fn first_bound(&self) -> u32 {
         self.bounds[0]
     }
 
     /// Draws a group of words for every `stride` rows, and fills the first [`Self::rounds`] of those.
     pub fn fill(&self, rng: &mut Stream, rows: &mut [Row], stride: usize) {
-        // There is room to read past the last word.
-        let (mut bytes, per_group) = ([0; 8 * WORDS * GROUPS + 16], WORDS * self.word_bytes);
-        vectorized!(simd => for rows in rows.chunks_mut(GROUPS * stride) {
-            rng.fill_bytes(&mut bytes[..rows.len().div_ceil(stride) * per_group]);
-            for (group, rows) in rows.chunks_mut(stride).enumerate() {
-                let rows = &mut rows[..self.rounds];
-                let (mut doubts, halves) = self.split(simd, &bytes[group * per_group..], rows);
-                while doubts != 0 {
-                    let lane = doubts.trailing_zeros() as usize % WORDS;
-                    if halves[lane % 2][lane / 2] >> (64 - 8 * self.word_bytes) < self.threshold {
-                        self.replace(rng, lane, rows);
-                    }
-                    doubts &= doubts - 1;
+        vectorized!(simd => self.fill_with(simd, rng, rows, stride));
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn fill_with<S: Simd>(&self, simd: S, rng: &mut Stream, rows: &mut [Row], stride: usize) {
+        // Stating the limits here spares the loop most of its bounds checks.
+        let (word_bytes, bounds) = (self.word_bytes.min(8), &self.bounds[..self.rounds]);
+        let (loader, doubtful) =
+            (Loader::new(simd, word_bytes), u32x16::splat(simd, self.doubtful));
+        let (mut bytes, per_group) = ([0; 8 * WORDS * GROUPS], WORDS * word_bytes);
+        let groups = rows.len().div_ceil(stride);
+        for (group, rows) in rows.chunks_mut(stride).enumerate() {
+            if group % GROUPS == 0 {
+                rng.fill_bytes(&mut bytes[..GROUPS.min(groups - group) * per_group]);
+            }
+            let (bytes, rows) = (&bytes[group % GROUPS * per_group..], &mut rows[..bounds.len()]);
+            let words = [loader.load(bytes), loader.load(&bytes[per_group / 2..])];
+            let [low, high] = split_group(words, bounds, rows);
+            let tops: u32x16<S> = ((high[0] & LOW) | (high[1] << 32)).bitcast();
+            let doubts = tops.simd_lt(doubtful);
+            if doubts.any_true() {
+                let halves = [(high[0] << 32) | (low[0] & LOW), (high[1] << 32) | (low[1] & LOW)];
+                self.settle(
+                    rng,
+                    doubts.to_bitmask(),
+                    [halves[0].to_array(), halves[1].to_array()],
+                    rows,
+                );
+            }
+        }
+    }
+
+    /// Replaces the indices of each word in doubt that proves to be rejected. `halves` are the last
+    /// low halves of the even and the odd words.
+    #[inline(never)]
+    fn settle(&self, rng: &mut Stream, mut doubts: u64, halves: [[u64; 8]; 2], rows: &mut [Row]) {
+        while doubts != 0 {
+            let lane = doubts.trailing_zeros() as usize % WORDS;
+            if halves[lane % 2][lane / 2] >> (64 - 8 * self.word_bytes) < self.threshold {
+                let mut word = FairWord::draw(rng, self.product);
+                for (row, &bound) in rows.iter_mut().zip(&self.bounds) {
+                    row[lane] = word.split(bound as usize) as u32;
                 }
             }
-        });
-    }
-
-    /// Returns a bit for each word in doubt, and the last low halves of the even and the odd words.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn split<S: Simd>(&self, simd: S, bytes: &[u8], rows: &mut [Row]) -> (u64, [[u64; 8]; 2]) {
-        const LOW: u64 = u32::MAX as u64;
-        // Vector units multiply 32 bits at a time, so each word is held in two parts.
-        let mut low = [self.load(simd, bytes), self.load(simd, &bytes[8 * self.word_bytes..])];
-        let mut high = [low[0] >> 32, low[1] >> 32];
-        for (row, &bound) in rows.iter_mut().zip(&self.bounds) {
-            for i in 0..2 {
-                low[i] = (low[i] & LOW) * u64::from(bound);
-                high[i] = (high[i] & LOW) * u64::from(bound) + (low[i] >> 32);
-            }
-            ((high[0] >> 32) | (high[1] & !LOW)).bitcast::<u32x16<S>>().store_array(row);
+            doubts &= doubts - 1;
         }
-        let tops: u32x16<S> = ((high[0] & LOW) | (high[1] << 32)).bitcast();
-        let halves = [(high[0] << 32) | (low[0] & LOW), (high[1] << 32) | (low[1] & LOW)];
-        (tops.simd_lt(self.doubtful).to_bitmask(), [halves[0].to_array(), halves[1].to_array()])
+    }
+}
+
+/// Reads eight words, each into the top bytes of its lane.
+struct Loader<S: Simd> {
+    word_bytes: usize,
+    /// Spreads two words over each 16 bytes.
+    order: u8x64<S>,
+}
+
+impl<S: Simd> Loader<S> {
+    #[inline(always)]
+    fn new(simd: S, word_bytes: usize) -> Self {
+        let first = 0x0706_0504_0302_0100;
+        let second = first + 0x0101_0101_0101_0101 * word_bytes as u64;
+        let order = [first, second, first, second, first, second, first, second];
+        Loader { word_bytes, order: u64x8::load_array(simd, order).bitcast() }
     }
 
-    /// Eight words, each in the top bytes of its lane.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn load<S: Simd>(&self, simd: S, bytes: &[u8]) -> u64x8<S> {
-        let (step, unused) = (2 * self.word_bytes, 64 - 8 * self.word_bytes as u32);
-        let bytes = &bytes[..3 * step + 16];
+    fn load(&self, bytes: &[u8]) -> u64x8<S> {
+        let (simd, step) = (self.order.simd, 2 * self.word_bytes);
+        let bytes = &bytes[..64];
         let pairs: u8x64<S> = u8x16::from_slice(simd, &bytes[..16])
             .combine(u8x16::from_slice(simd, &bytes[step..step + 16]))
             .combine(
                 u8x16::from_slice(simd, &bytes[2 * step..2 * step + 16])
-                    .combine(u8x16::from_slice(simd, &bytes[3 * step..])),
+                    .combine(u8x16::from_slice(simd, &bytes[3 * step..3 * step + 16])),
             );
-        let first = 0x0706_0504_0302_0100;
-        let second = first + 0x0101_0101_0101_0101 * self.word_bytes as u64;
-        let order =
-            u64x8::load_array(simd, [first, second, first, second, first, second, first, second]);
-        pairs.swizzle_dyn_within_blocks(order.bitcast::<u8x64<S>>()).bitcast::<u64x8<S>>() << unused
+        let unused = 64 - 8 * self.word_bytes as u32;
+        pairs.swizzle_dyn_within_blocks(self.order).bitcast::<u64x8<S>>() << unused
     }
+}
 
-    /// Replaces the indices of a rejected word.
-    #[inline(never)]
-    fn replace(&self, rng: &mut Stream, lane: usize, rows: &mut [Row]) {
-        let mut word = FairWord::draw(rng, self.product);
-        for (row, &bound) in rows.iter_mut().zip(&self.bounds) {
-            row[lane] = word.split(bound as usize) as u32;
+/// Writes a row for each bound. Vector units multiply 32 bits at a time, so each word is held in two
+/// parts. Returns the low and the high parts of what is left.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn split_group<S: Simd>(
+    words: [u64x8<S>; 2],
+    bounds: &[u32],
+    rows: &mut [Row],
+) -> [[u64x8<S>; 2]; 2] {
+    let (mut low, mut high) = (words, [words[0] >> 32, words[1] >> 32]);
+    for (row, &bound) in rows.iter_mut().zip(bounds) {
+        let bound = u32x16::splat(words[0].simd, bound).bitcast::<u64x8<S>>() & LOW;
+        for i in 0..2 {
+            low[i] = (low[i] & LOW) * bound;
+            high[i] = (high[i] & LOW) * bound + (low[i] >> 32);
         }
+        ((high[0] >> 32) | (high[1] & !LOW)).bitcast::<u32x16<S>>().store_array(row);
     }
+    [low, high]
 }
 
 /// The number of a word's values that must be rejected.

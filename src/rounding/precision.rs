@@ -20,8 +20,8 @@ pub(crate) fn require_precision(
     if traced.error <= 1e-6 * traced.value().abs() {
         return Ok(());
     }
-    let mut some = typical_values(values, None);
-    let spread = quantile(&mut some, 0.75) - quantile(&mut some, 0.25);
+    let some = typical_values(values, None);
+    let spread = quantile(&some, 0.75) - quantile(&some, 0.25);
     if spread > 0.0 && traced.error > 0.01 * spread { Err(Error::PrecisionLost) } else { Ok(()) }
 }
 
@@ -44,8 +44,8 @@ pub(crate) fn require_standard_errors(
     let spread = match error {
         Some(error) => recipe.trace(error, observed).0,
         None => {
-            let mut some = typical_values(null_values, None);
-            quantile(&mut some, 0.9) - quantile(&mut some, 0.1)
+            let some = typical_values(null_values, None);
+            quantile(&some, 0.9) - quantile(&some, 0.1)
         }
     };
     let infinite = null_values.iter().filter(|value| value.is_infinite()).count();

@@ -13,7 +13,7 @@ pub(crate) fn tie_tolerance(
     weights: Option<&[f64]>,
     rounding: Option<f64>,
 ) -> f64 {
-    let mut some = typical_values(values, weights);
+    let some = typical_values(values, weights);
     if some.is_empty() {
         return 0.0;
     }
@@ -25,7 +25,7 @@ pub(crate) fn tie_tolerance(
             return error;
         }
     }
-    let [low, high] = [0.01, 0.99].map(|probability| quantile(&mut some, probability));
+    let [low, high] = [0.01, 0.99].map(|probability| quantile(&some, probability));
     let spread = (high - low).min(f64::MAX);
     match rounding {
         Some(error) if !error.is_finite() => 0.0,
@@ -33,7 +33,7 @@ pub(crate) fn tie_tolerance(
         Some(error) if spread > 16.0 * error => error.min(spread / 200.0),
         Some(error) => error,
         None => {
-            let last_digits = 8.0 * f64::EPSILON * quantile(&mut some, 0.5).abs();
+            let last_digits = 8.0 * f64::EPSILON * quantile(&some, 0.5).abs();
             let finite = values.iter().copied().filter(|value| value.is_finite());
             let range = || {
                 finite.clone().fold(f64::MIN, f64::max) - finite.clone().fold(f64::MAX, f64::min)

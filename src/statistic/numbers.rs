@@ -67,7 +67,7 @@ impl<T> HasSamples for Groups<T> {
 }
 
 /// The rows themselves as numbers.
-pub(crate) fn as_numbers<T: Real>(rows: &[T]) -> Numbers<impl Fn(usize, &mut [f64])> {
+pub(crate) fn as_numbers<T: Real>(rows: &[T]) -> Numbers<'_, impl Fn(usize, &mut [f64])> {
     numbers(rows, |x| x.real())
 }
 

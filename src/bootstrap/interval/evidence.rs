@@ -120,7 +120,7 @@ impl Study<'_> {
             zip([&values], move |[x]| (x - centre) / unit)
         };
         let scores = |x| centred(column(x), std_dev(&column(x)));
-        let between = |x, shares: [f64; 2]| shares.map(|share| quantile(&mut column(x), share));
+        let between = |x, shares: [f64; 2]| shares.map(|share| quantile(&column(x), share));
         let influence = match summary {
             Summary::Mean(x) => return zip([&column(x)], move |[x]| x - value),
             // These only have to persist in time as the true ones do.

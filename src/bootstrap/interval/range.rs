@@ -23,6 +23,7 @@ pub(crate) fn known_range(evidence: &Evidence) -> ([f64; 2], Scale) {
         };
         let applies = (output.denominator.is_none()
             || evidence.all_measures().all(is_non_negative))
+            && output.least > ANY[0]
             && !any(&evidence.own.values, |&value| value < output.least);
         let is_relative = output.spread.is_some() || output.denominator.is_some();
         let scale = if is_relative { Scale::Bounded } else { Scale::Linear };

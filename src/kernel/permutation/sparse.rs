@@ -1,17 +1,23 @@
 //! Chooses a small share of many units, as a list, when one group is far smaller than the other.
 //!
-//! Long lists are scattered. A short one is the end of a shuffle, or else comes from indices that are
-//! drawn again where they repeat. Each way leaves a uniform subset.
+//! Long lists are scattered, and very short ones are made side by side. One in between is the end of
+//! a shuffle, or else comes from indices that are drawn again where they repeat. Each way leaves a
+//! uniform subset.
 
 use crate::kernel::terms::by_unit::{Scattered, TermsByUnit};
 use crate::kernel::terms::sums::Sums;
 use crate::plan::columns::Columns;
-use crate::random::sets::scatter::Scatter;
+use crate::random::sets::{scatter::Scatter, short_lists::ShortLists};
 use crate::random::words::{Radix, Row, WORDS};
 use crate::random::{picks::Picks, stream::Stream};
 
 pub(crate) enum Sparse {
     Scattered(Scattered),
+    Listed {
+        terms: TermsByUnit,
+        lists: ShortLists,
+        units: usize,
+    },
     /// The units' only term, and the words for the swaps that bring some of them to the end.
     Swapped {
         values: Vec<f64>,
@@ -30,6 +36,9 @@ impl Sparse {
         if let Some(scatter) = Scatter::new(units, wanted, true) {
             return Sparse::Scattered(Scattered::new(source, scatter));
         }
+        if let Some(lists) = ShortLists::new(units, wanted) {
+            return Sparse::Listed { terms: TermsByUnit::new(source, 0..units), lists, units };
+        }
         // Each chunk swaps a copy of its own, which must cost less than its draws.
         if source.width() == 1 && units <= 256 * wanted.min(200) {
             let words =
@@ -47,6 +56,9 @@ impl Sparse {
     pub fn add_drawn(&self, rng: &mut Stream, sums: &mut Sums) {
         match self {
             Sparse::Scattered(scattered) => scattered.add_drawn(rng, sums),
+            Sparse::Listed { terms, lists, units } => lists.draw(rng, sums.len, |first, picks| {
+                terms.add_abreast(0..*units, *units, picks, picks.len(), sums, first)
+            }),
             Sparse::Swapped { values, words, wanted } => {
                 add_swapped(rng, values.clone(), words, *wanted, sums)
             }
@@ -65,11 +77,8 @@ fn add_swapped(
 ) {
     let (len, mut rows) = (sums.len, vec![[0; WORDS]; 4 * wanted]);
     for sums in sums.row_mut(0)[..len].chunks_mut(4 * WORDS) {
-        let (rows, mut done) = (&mut rows[..sums.len().div_ceil(WORDS) * wanted], 0);
-        for radix in words {
-            radix.fill(rng, &mut rows[done..], wanted);
-            done += radix.rounds;
-        }
+        let rows = &mut rows[..sums.len().div_ceil(WORDS) * wanted];
+        Radix::fill_sequence(words, rng, rows, wanted);
         for (sums, rows) in sums.chunks_mut(WORDS).zip(rows.chunks(wanted)) {
             sums.iter_mut()
                 .enumerate()

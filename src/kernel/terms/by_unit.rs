@@ -54,7 +54,7 @@ impl TermsByUnit {
         &self,
         units: Range<usize>,
         size: usize,
-        picks: &[[u32; ABREAST]],
+        picks: &[[impl Copy + Into<u32>; ABREAST]],
         draws: usize,
         sums: &mut Sums,
         first: usize,

@@ -95,7 +95,7 @@ pub(crate) fn resampled_weights<'a>(
                         weights.fill([0; LANES]);
                         for (lane, done) in batch.clone().enumerate() {
                             let rows = drawer.draw(rng, state, len - 1 - done);
-rows.iter().for_each(|&row| weights[row as usize][lane] += 1);
+                            rows.iter().for_each(|&row| weights[row as usize][lane] += 1);
                         }
                     }
                     _ => unreachable!("a tally, and only a tally, has large weights"),

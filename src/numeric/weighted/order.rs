@@ -1,19 +1,18 @@
 //! Quantiles and trimmed means of weighted rows: those of the rows written out.
 
 use super::weights::Weight;
-use crate::numeric::order::Position;
+use crate::numeric::order::{Position, to_key};
 
 /// The rows in the order of their values. Equal values keep the order of their rows.
 pub(crate) fn sorted_rows(values: &[f64]) -> Vec<u32> {
-    // Integers that sort as the floats do. With the row in place of their last bits they are half
-    // the size of a pair, and only the few whose other bits are equal need a second look.
-    let key = |x: f64| x.to_bits() ^ (((x.to_bits() as i64 >> 63) as u64) | 1 << 63);
+    // With the row in place of their last bits, keys are half the size of a pair, and only the few
+    // whose other bits are equal need a second look.
     let row_bits = (values.len() as u64).next_power_of_two() - 1;
     let mut order =
-        Vec::from_iter(values.iter().zip(0..).map(|(&x, row)| key(x) & !row_bits | row));
+        Vec::from_iter(values.iter().zip(0..).map(|(&x, row)| to_key(x) & !row_bits | row));
     order.sort_unstable();
     for alike in order.chunk_by_mut(|a, b| a ^ b <= row_bits).filter(|alike| alike.len() > 1) {
-        alike.sort_by_key(|own| key(values[(own & row_bits) as usize]));
+        alike.sort_by_key(|own| to_key(values[(own & row_bits) as usize]));
     }
     order.into_iter().map(|own| (own & row_bits) as u32).collect()
 }

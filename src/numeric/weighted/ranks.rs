@@ -78,14 +78,17 @@ pub(crate) struct Classes {
 impl Classes {
     pub fn new(scores: &[f64], is_marked: impl Fn(usize) -> bool) -> Self {
         let (ascent, mut mixed, mut end) = (Ascent::new(scores, is_marked), Vec::new(), 0);
-        let mut rows = Vec::from_iter(ascent.0.iter().map(|step| (step.row, f32::from(step.is_marked))));
+        let mut rows =
+            Vec::from_iter(ascent.0.iter().map(|step| (step.row, f32::from(step.is_marked))));
         for tie in ascent.ties() {
             let start = end;
             end += tie.len();
             if tie.len() > 1 {
                 rows[start..end].sort_by_key(|&(_, class)| class > 0.0);
                 let middle = end - tie.iter().filter(|step| step.is_marked).count();
-                mixed.extend((start < middle && middle < end).then_some([start..middle, middle..end]));
+                mixed.extend(
+                    (start < middle && middle < end).then_some([start..middle, middle..end]),
+                );
             }
         }
         Classes { rows, mixed }
@@ -119,8 +122,7 @@ impl Classes {
             }
             wins -= sums[0] * sums[1] * 0.5;
         }
-        let (wins, pairs) =
-            (wins.to_array(), (marked * unmarked).to_array());
+        let (wins, pairs) = (wins.to_array(), (marked * unmarked).to_array());
         array::from_fn(|l| if pairs[l] > 0.0 { (wins[l] / pairs[l]).min(1.0) } else { 0.5 })
     }
 }
@@ -202,7 +204,8 @@ impl RankPairs {
             let mut x_sum = tied * x_ranks[tie as usize].0.load(simd);
             while let Some((next, &tie)) = (!step.ends_tie).then(|| steps.next()).flatten() {
                 let weight = weights[next.row as usize].load(simd);
-                (tied, x_sum) = (tied + weight, x_sum + weight * x_ranks[tie as usize].0.load(simd));
+                (tied, x_sum) =
+                    (tied + weight, x_sum + weight * x_ranks[tie as usize].0.load(simd));
                 step = next;
             }
             let rank = below + tied;

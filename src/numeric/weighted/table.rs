@@ -15,6 +15,10 @@ pub(crate) fn number_keys<K: Hash + Eq>(
 ) -> Vec<u32> {
     let number = |key| {
         let next = seen.len() as u32;
+        // Moving the keys to a larger table is most of the work, so it grows by large steps.
+        if seen.len() == seen.capacity() && seen.len() < 1 << 16 {
+            seen.reserve(7 * seen.len());
+        }
         *seen.entry(key).or_insert(next)
     };
     keys.map(number).collect()

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, f32x8, f64x8, i32x8, prelude::*};
 
-use crate::numeric::lanes::{from_bytes, map_into, vectorized};
+use crate::numeric::lanes::{from_bytes, from_low_byte, map_into, vectorized};
 
 /// The data sets that are worked on together.
 pub(crate) const LANES: usize = 8;
@@ -39,8 +39,8 @@ impl RowWeights {
         match self {
             RowWeights::Small(rows) => {
                 out.resize(rows.len(), 0.0);
-                map_into(rows, out, |row| {
-                    f64::from((u64::from_le_bytes(*row) >> (8 * lane)) as i32 & 255)
+                map_into(rows, out, move |row| {
+                    from_low_byte(u64::from_le_bytes(*row) >> (8 * lane))
                 });
             }
             RowWeights::Large(rows) => {

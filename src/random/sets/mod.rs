@@ -3,4 +3,5 @@
 pub(crate) mod corrections;
 pub(crate) mod multinomial;
 pub(crate) mod scatter;
+pub(crate) mod short_lists;
 pub(crate) mod short_subsets;
