@@ -115,8 +115,9 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
             test!(split(&mapped(9_000, |x| (x * 9.0).round()), 3_000), Permutation, gap),
         ),
         ("scattered", test!(split(&uniform(70_000), 500), Permutation, gap)),
-        ("swapped", test!(split(&uniform(2_000), 30), Permutation, gap)),
-        ("marked", test!(split(&uniform(2_000), 30), Permutation, Studentized(gap))),
+        ("short-lists", test!(split(&uniform(2_000), 31), Permutation, gap)),
+        ("swapped", test!(split(&uniform(2_000), 60), Permutation, gap)),
+        ("marked", test!(split(&uniform(2_000), 60), Permutation, Studentized(gap))),
         ("labels", test!(Groups::new(uniform(1_000).chunks(90)), Permutation, FStatistic)),
         (
             "listed-strata",

@@ -78,3 +78,25 @@ fn height([a, b]: [f64; 2], mode: f64, x: f64) -> f64 {
     let right = if b > 0.0 { b * ((mode - x) / (1.0 - mode)).ln_1p() } else { 0.0 };
     (a * ((x - mode) / mode).ln_1p() + right).exp()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::special::beta_cdf;
+
+    /// By the inequality of Dvoretzky, Kiefer and Wolfowitz, each case fails by chance once in 1e8.
+    #[test]
+    fn draws_follow_the_distribution_function() {
+        const DRAWS: usize = 1_000_000;
+        for (a, b) in [(1, 7), (2, 1), (2, 2), (3, 500), (500, 2), (99_000, 1_001)] {
+            let (law, rng) = (BetaLaw::new(a, b), &mut Stream::new(0));
+            let mut draws = Vec::from_iter((0..DRAWS).map(|_| law.draw(rng)));
+            for rank in [950, 750, 500, 250, 50].map(|per_mille| per_mille * DRAWS / 1000) {
+                draws.select_nth_unstable_by(rank, f64::total_cmp);
+                let gap = beta_cdf(a as f64, b as f64, draws[rank]) - rank as f64 / DRAWS as f64;
+                assert!(gap.abs() < (19.1 / 2.0 / DRAWS as f64).sqrt(), "Beta({a}, {b}): {gap}");
+                draws.truncate(rank);
+            }
+        }
+    }
+}

@@ -48,3 +48,22 @@ fn draw_most<'a, T, const K: usize>(
     }
     rest
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::words::next_digits;
+
+    /// A word that is wrongly kept bends the law too little for a statistical test to see.
+    #[test]
+    fn each_word_is_rejected_or_used_as_division_says() {
+        let cases = [(1, 8), (200, 8), (1_200, 6), (45_000, 4), (1_700_000, 3), (4_000_000_000, 2)];
+        for (bound, per_word) in cases {
+            let (mut ours, rng) = (vec![0; 1001], &mut Stream::new(0));
+            draw_each(&mut Stream::new(0), bound, &mut ours, |place, index| *place = index);
+            for own in ours.chunks(per_word) {
+                assert_eq!(own, next_digits(rng, &vec![bound; own.len()]), "below {bound}");
+            }
+        }
+    }
+}

@@ -52,3 +52,22 @@ fn shuffle_down_to<'a, T, const K: usize>(
 fn is_rejected(last_half: u64, left: usize, places: usize) -> bool {
     last_half < threshold((1..=places).map(|place| (left + place) as u64).product(), 8)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::words::next_digits;
+
+    /// A word that is wrongly kept bends the law too little for a statistical test to see.
+    #[test]
+    fn each_word_is_rejected_or_used_as_division_says() {
+        let (mut ours, mut plain) = (Vec::from_iter(0..38_000), Vec::from_iter(0..38_000));
+        shuffle_down_to::<_, 4>(&mut Stream::new(0), &mut ours, 20_000);
+        let rng = &mut Stream::new(0);
+        for len in (20_004..=38_000).rev().step_by(4) {
+            let picks = next_digits(rng, &[len, len - 1, len - 2, len - 3]);
+            (1..).zip(picks).for_each(|(k, pick)| plain.swap(len - k, pick));
+        }
+        assert_eq!(ours, plain);
+    }
+}

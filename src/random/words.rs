@@ -49,13 +49,9 @@ impl Radix {
             (*place, products[most + 1], most) = (bound, product, most + 1);
         }
         let options = (most.saturating_sub(2).max(1)..=most).flat_map(|rounds| {
-            let product = products[rounds];
-            let least = (u64::BITS - (product - 1).leading_zeros()).div_ceil(8).max(1) as usize;
-            (least..=8.min(least + 1)).map(move |word_bytes| {
-                let threshold = threshold(product, word_bytes);
-                let doubtful = (threshold << (64 - 8 * word_bytes)).div_ceil(1 << 32) as u32;
-                Radix { bounds, rounds, word_bytes, product, threshold, doubtful }
-            })
+            let least =
+                (u64::BITS - (products[rounds] - 1).leading_zeros()).div_ceil(8).max(1) as usize;
+            (least..=8.min(least + 1)).map(move |bytes| Radix::of_words(bounds, rounds, bytes))
         });
         // In random bytes: splitting a word costs about one, and replacing it about 80.
         let cost = |own: &Radix| {
@@ -64,6 +60,13 @@ impl Radix {
             bytes / f64::from(own.product.ilog2() + 1)
         };
         options.min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("a bound fits in a word")
+    }
+
+    fn of_words(bounds: [u32; MOST_ROUNDS], rounds: usize, word_bytes: usize) -> Self {
+        let product = bounds[..rounds].iter().map(|&bound| u64::from(bound)).product();
+        let threshold = threshold(product, word_bytes);
+        let doubtful = (threshold << (64 - 8 * word_bytes)).div_ceil(1 << 32) as u32;
+        Radix { bounds, rounds, word_bytes, product, threshold, doubtful }
     }
 
     /// The words that give an index below each of `bounds` in turn.
@@ -234,5 +237,38 @@ pub(crate) fn uniform_below(rng: &mut Stream, bound: u32) -> u32 {
         if wide as u32 >= bound || u64::from(wide as u32) >= threshold(bound.into(), 4) {
             return (wide >> 32) as u32;
         }
+    }
+}
+
+/// The indices of the next word that is not rejected, by division alone, for tests.
+#[cfg(test)]
+pub(super) fn next_digits(rng: &mut Stream, bounds: &[usize]) -> Vec<usize> {
+    let product: u128 = bounds.iter().map(|&bound| bound as u128).product();
+    let mut wides = std::iter::repeat_with(|| u128::from(rng.next_u64()) * product);
+    let mut all = wides.find(|wide| wide % (1 << 64) >= (1 << 64) % product).unwrap() >> 64;
+    let mut digits = vec![0; bounds.len()];
+    for (digit, &bound) in digits.iter_mut().zip(bounds).rev() {
+        (*digit, all) = ((all % bound as u128) as usize, all / bound as u128);
+    }
+    digits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Kept, the third of these words that must be rejected would make half of the pairs twice as
+    /// likely as the rest. Six standard deviations raise a false alarm once in 3e6.
+    #[test]
+    fn rejection_makes_short_words_fair() {
+        let mut bounds = [1; MOST_ROUNDS];
+        bounds[..2].copy_from_slice(&[10, 17]);
+        let (radix, mut rows) = (Radix::of_words(bounds, 2, 1), vec![[0; WORDS]; 2 * 17_000]);
+        radix.fill(&mut Stream::new(0), &mut rows, 2);
+        let mut seen = [0.0f64; 170];
+        for [first, second] in rows.as_chunks().0 {
+            first.iter().zip(second).for_each(|(a, b)| seen[(17 * a + b) as usize] += 1.0);
+        }
+        assert!(seen.iter().all(|count| (count - 1600.0).abs() < 6.0 * 40.0), "{seen:?}");
     }
 }

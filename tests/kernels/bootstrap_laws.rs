@@ -131,7 +131,8 @@ fn a_mean_of_equal_clusters_has_its_exact_moments() {
 
 #[test]
 fn a_mean_of_circular_blocks_has_its_exact_moments() -> Outcome {
-    for (len, length) in [(7, 1), (7, 3), (7, 6), (60, 20), (61, 20), (1100, 2), (1100, 37)] {
+    let sizes = [(7, 1), (7, 3), (7, 6), (60, 20), (61, 20), (1100, 2), (1100, 37), (2101, 9)];
+    for (len, length) in sizes {
         let mut series = Shape::Continuous.values(len, 5);
         series.sort_by(f64::total_cmp);
         let block_variance = |length: usize| {

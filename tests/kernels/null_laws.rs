@@ -51,6 +51,49 @@ fn every_division_is_equally_likely() -> Outcome {
 }
 
 #[test]
+fn every_very_small_group_is_equally_likely() {
+    for (first, len) in [(2, 18), (3, 27)] {
+        let values: Vec<f64> = (0..len).map(|row| f64::from(1 << row)).collect();
+        let mut seen = std::collections::BTreeMap::new();
+        for sum in permuted_sums(&values, first, 600_000) {
+            *seen.entry(sum.round() as u32).or_insert(0) += 1;
+        }
+        let groups = ln_binomial(len, first as u64).exp();
+        assert_eq!(seen.len(), groups.round() as usize);
+        for (set, hits) in seen {
+            assert_eq!(set.count_ones() as usize, first);
+            assert_frequency("a group", hits, 600_000, 1.0 / groups);
+        }
+    }
+}
+
+/// With groups of unlike sizes, F tells which of them two marked rows have joined.
+#[test]
+fn two_rows_join_many_groups_at_their_rates() -> Outcome {
+    for sizes in [&[31, 97, 43, 5, 151, 67][..], &[211, 2, 307, 59, 1009, 401, 13, 127]] {
+        let len: usize = sizes.iter().sum();
+        let with_ones_in = |first: usize, second: usize| {
+            let mut groups: Vec<Vec<f64>> = sizes.iter().map(|&size| vec![0.0; size]).collect();
+            (groups[first][0], groups[second][sizes[second] - 1]) = (1.0, 1.0);
+            Groups::new(groups)
+        };
+        let data = with_ones_in(0, sizes.len() - 1);
+        let test = HypothesisTest::new(&data, Permutation).monte_carlo().resamples(20_000);
+        let (test, mut found) = (test.run(FStatistic)?, 0);
+        for (a, b) in (0..sizes.len()).flat_map(|a| (a..sizes.len()).map(move |b| (a, b))) {
+            let f = FStatistic.estimate(&with_ones_in(a, b));
+            let hits = test.null_values().iter().filter(|&&value| are_tied(value, f)).count();
+            let ways = if a == b { sizes[a] * (sizes[a] - 1) } else { 2 * sizes[a] * sizes[b] };
+            let rate = ways as f64 / (len * (len - 1)) as f64;
+            assert_frequency(&format!("groups {a} and {b} of {sizes:?}"), hits, 20_000, rate);
+            found += hits;
+        }
+        assert_eq!(found + test.dropped(), 20_000);
+    }
+    Ok(())
+}
+
+#[test]
 fn each_row_joins_a_group_at_its_rate() {
     for (len, shape) in SIZES.into_iter().flat_map(|len| SHAPES.map(|shape| (len, shape))) {
         let (mut values, watched) = (shape.values(len, 1), watched_rows(len));

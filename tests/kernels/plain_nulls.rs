@@ -102,6 +102,20 @@ fn permuted_rows() {
 }
 
 #[test]
+fn a_lone_permuted_quantile() -> Outcome {
+    let cases = [(5, 4, 0.5), (6, 9, 0.0), (9, 6, 1.0), (20, 31, 0.3), (300, 201, 0.97)];
+    for (first, second, share) in cases {
+        let values = normal(first + second, 7);
+        let ab = TwoSample::new(&values[..first], &values[first..]);
+        let test = HypothesisTest::new(&ab, Permutation).monte_carlo().resamples(20_000);
+        let gap = Difference(Quantile(share));
+        let (fast, plain) = (test.run(gap)?, test.run_fn(|ab| gap.estimate(ab))?);
+        assert_agree(&format!("{share} of {first} + {second}"), &[fast], &[plain]);
+    }
+    Ok(())
+}
+
+#[test]
 fn permuted_within_strata() {
     two_samples_agree(Design::LargeStrata);
     two_samples_agree(Design::TinyStrata);
