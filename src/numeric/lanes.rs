@@ -77,6 +77,17 @@ pub(crate) fn map_into<T>(rows: &[T], out: &mut [f64], value: impl Fn(&T) -> f64
     });
 }
 
+/// As `array::from_fn`, which lightly optimised builds do not inline.
+#[inline(always)]
+pub(crate) fn each<const K: usize>(value: impl Fn(usize) -> f64) -> [f64; K] {
+    let (mut values, mut k) = ([0.0; K], 0);
+    while k < K {
+        values[k] = value(k);
+        k += 1;
+    }
+    values
+}
+
 /// Adds up eight lanes, always in this order.
 #[inline(always)]
 pub(crate) fn total([a, b, c, d, e, f, g, h]: [f64; 8]) -> f64 {
@@ -182,7 +193,7 @@ fn sum_in_lanes<T, const K: usize>(rows: &[T], terms: impl Fn(&T) -> [f64; K]) -
             }
         }
     }
-    sum_in_turn(array::from_fn(|k| total(lanes[k])), rest, terms)
+    sum_in_turn(each(|k| total(lanes[k])), rest, terms)
 }
 
 #[inline(always)]
@@ -192,7 +203,8 @@ fn sum_in_turn<T, const K: usize>(
     terms: impl Fn(&T) -> [f64; K],
 ) -> [f64; K] {
     for row in rows {
-        sums.iter_mut().zip(terms(row)).for_each(|(sum, term)| *sum += term);
+        let terms = terms(row);
+        sums = each(|k| sums[k] + terms[k]);
     }
     sums
 }
@@ -231,7 +243,7 @@ pub(crate) fn zip_into<const K: usize>(
     fn fill<const K: usize>(columns: [&[f64]; K], out: &mut [f64], f: impl Fn([f64; K]) -> f64) {
         let columns: [&[f64]; K] = array::from_fn(|k| &columns[k][..out.len()]);
         for i in 0..out.len() {
-            out[i] = f(array::from_fn(|k| columns[k][i]));
+            out[i] = f(each(|k| columns[k][i]));
         }
     }
     // `f` is moved in, so that what it holds by value stays in registers.

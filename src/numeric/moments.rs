@@ -4,7 +4,7 @@
 
 use std::array;
 
-use super::lanes::{SHORT, total, vectorized};
+use super::lanes::{SHORT, each, total, vectorized};
 use super::tiles::{AnyNumbers, floats, tiles};
 
 /// A power of two that brings `magnitude` near 1, or 1 if its square is already far from
@@ -32,17 +32,20 @@ fn sum<const K: usize, const M: usize>(
             let (mut sums, tile) = (lanes, array::from_fn::<_, K, _>(|k| &tile[k].as_chunks::<8>().0[..eights]));
             for eight in 0..eights {
                 for lane in 0..8 {
-                    let terms = terms(array::from_fn(|k| tile[k][eight][lane]));
-                    (0..M).for_each(|m| sums[m][lane] += terms[m]);
+                    let terms = terms(each(|k| tile[k][eight][lane]));
+                    for m in 0..M {
+                        sums[m][lane] += terms[m];
+                    }
                 }
             }
             lanes = sums;
         });
         if rows.end == len {
-            sums = (8 * eights..rows.len()).fold(lanes.map(total), |sums, row| {
-                let terms = terms(array::from_fn(|k| tile[k][row]));
-                array::from_fn(|m| sums[m] + terms[m])
-            });
+            sums = each(|m| total(lanes[m]));
+            for row in 8 * eights..rows.len() {
+                let terms = terms(each(|k| tile[k][row]));
+                sums = each(|m| sums[m] + terms[m]);
+            }
         }
     }
     sums

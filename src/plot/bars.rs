@@ -107,7 +107,7 @@ fn histogram(bins: &[Bin], colour: RGBColor, shaded: impl Fn(&Bin, [f64; 2]) -> 
     let (closed, open): (Vec<&Bin>, Vec<&Bin>) =
         bins.iter().partition(|bin| width(bin).is_finite());
     let range = hull(closed.iter().map(|bin| [bin.low, bin.high])).unwrap_or([0.0; 2]);
-    let mut widths = Vec::from_iter(closed.iter().map(|bin| width(bin)));
+    let widths = Vec::from_iter(closed.iter().map(|bin| width(bin)));
     let usual_width = if widths.is_empty() { 0.0 } else { quantile(&widths, 0.5) };
     let is_whole = closed.iter().all(|bin| bin.low.midpoint(bin.high).fract() == 0.0);
     let mut scene = Scene { range, domain: EVERYTHING, is_whole, ..Scene::default() };

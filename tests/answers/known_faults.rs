@@ -5,8 +5,8 @@ use reshuffle::Error;
 use reshuffle::prelude::*;
 use serde_json::Value;
 
+use super::json::*;
 use crate::common::*;
-use crate::json::*;
 
 const XY: [&str; 2] = ["x", "y"];
 

@@ -4,8 +4,8 @@ use reshuffle::prelude::*;
 use reshuffle::{Error, StandardError, WithStandardError, ranks, signed_ranks};
 use serde_json::Value;
 
+use super::json::*;
 use crate::common::*;
-use crate::json::*;
 
 const AB: [&str; 2] = ["a", "b"];
 

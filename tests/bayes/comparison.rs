@@ -3,7 +3,7 @@
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn probabilities_and_losses_match_mpmath() {

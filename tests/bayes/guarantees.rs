@@ -7,7 +7,7 @@ use rand::distr::Distribution;
 use rand_chacha::ChaCha8Rng;
 use reshuffle::prelude::*;
 
-use crate::support::*;
+use super::support::*;
 
 const MAX_TRIALS: u64 = 1_000_000_000_000_000;
 

@@ -4,7 +4,7 @@ use reshuffle::Error;
 use reshuffle::prelude::*;
 use serde_json::Value;
 
-use crate::support::*;
+use super::support::*;
 
 struct Case {
     input: Value,

@@ -3,7 +3,7 @@
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::support::*;
+use super::support::*;
 
 fn check_density_and_tails(name: &str, rows: &[[f64; 6]]) {
     let functions = [BetaBinomial::pdf, BetaBinomial::cdf, BetaBinomial::sf];

@@ -2,7 +2,7 @@
 
 use reshuffle::prelude::*;
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn mass_and_lower_tail_match_mpmath() {

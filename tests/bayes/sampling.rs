@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand::distr::Distribution;
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::*;
+use super::support::*;
 
 const DRAWS: usize = 20_000;
 

@@ -7,9 +7,9 @@ use std::ops::RangeInclusive;
 
 use reshuffle::prelude::*;
 
-use crate::study::designs::{self, Design};
-use crate::study::hard;
-use crate::study::population::{EXPONENTIAL, NORMAL};
+use super::study::designs::{self, Design};
+use super::study::hard;
+use super::study::population::{EXPONENTIAL, NORMAL};
 
 /// With a fifth of the default resamples, to save time.
 #[track_caller]

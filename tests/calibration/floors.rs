@@ -7,10 +7,10 @@
 use reshuffle::prelude::*;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::study::designs::{self, Design};
-use crate::study::hard;
-use crate::study::population::{EXPONENTIAL, LOGNORMAL, NORMAL, Population, VERY_SKEWED};
-use crate::study::trials::Rate;
+use super::study::designs::{self, Design};
+use super::study::hard;
+use super::study::population::{EXPONENTIAL, LOGNORMAL, NORMAL, Population, VERY_SKEWED};
+use super::study::trials::Rate;
 
 const RESAMPLES: usize = 499;
 const USUAL: [Population; 3] = [NORMAL, EXPONENTIAL, LOGNORMAL];

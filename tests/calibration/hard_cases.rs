@@ -5,10 +5,10 @@
 use rand::RngExt;
 use reshuffle::prelude::*;
 
-use crate::floors::assert_floors;
-use crate::study::designs::{Design, bootstrap};
-use crate::study::population::{autoregressive, normal};
-use crate::study::search;
+use super::floors::assert_floors;
+use super::study::designs::{Design, bootstrap};
+use super::study::population::{autoregressive, normal};
+use super::study::search;
 
 #[test]
 fn statistics_that_resampling_biases() {

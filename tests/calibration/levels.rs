@@ -6,8 +6,8 @@
 use reshuffle::prelude::*;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use crate::study::nulls::{self, Mode, NULLS, PValues};
-use crate::study::population::EXPONENTIAL;
+use super::study::nulls::{self, Mode, NULLS, PValues};
+use super::study::population::EXPONENTIAL;
 
 const FALSE_ALARM: f64 = 1e-5;
 const DATA_SETS: u64 = 4_000;

@@ -4,9 +4,9 @@ use rand::SeedableRng;
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::study::hard::{Clustered, value};
-use crate::study::population::{autoregressive, normals};
-use crate::study::trials::Rng;
+use super::study::hard::{Clustered, value};
+use super::study::population::{autoregressive, normals};
+use super::study::trials::Rng;
 
 /// Why the default interval is refused, if it is. A textbook method must answer all the same.
 #[track_caller]

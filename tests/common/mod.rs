@@ -1,5 +1,4 @@
-//! Comparisons and simulated data that several test binaries share.
-#![allow(dead_code, reason = "each binary uses a part")]
+//! Comparisons and simulated data that many tests share.
 
 use rand::RngExt;
 use rand::seq::SliceRandom;

@@ -2,7 +2,7 @@
 
 use reshuffle::{Error, prelude::*};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn the_ends_match_mpmath() -> Outcome {

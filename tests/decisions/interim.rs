@@ -3,7 +3,7 @@
 use rand::RngExt;
 use reshuffle::{Error, prelude::*};
 
-use crate::support::*;
+use super::support::*;
 
 /// Thirty looks at an A/A test. Prints the false alarms, those of the ordinary interval, the last
 /// width over the ordinary one, how often that is over 1.2, and the share of looks refused.

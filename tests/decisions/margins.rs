@@ -4,7 +4,7 @@ use rand::RngExt;
 use reshuffle::Alternative::{FartherFrom, Greater, Less, TwoSided};
 use reshuffle::{Error, prelude::*};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn a_p_value_agrees_with_the_interval_at_every_level() -> Outcome {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rand::RngExt;
 use reshuffle::{Error, prelude::*};
 
-use crate::support::*;
+use super::support::*;
 
 /// A test that rejects, or does not.
 fn verdict(rejects: bool) -> Result<TestResult, Error> {

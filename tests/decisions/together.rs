@@ -3,7 +3,7 @@
 use rand::RngExt;
 use reshuffle::{Error, prelude::*, simultaneous};
 
-use crate::support::*;
+use super::support::*;
 
 type Row = Vec<f64>;
 

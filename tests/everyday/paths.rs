@@ -5,7 +5,7 @@
 use reshuffle::prelude::*;
 
 use crate::common::*;
-use crate::laws::{are_tied, assert_same_law};
+use crate::kernels::laws::{are_tied, assert_same_law};
 
 const RESAMPLES: usize = 1_999;
 

@@ -2,8 +2,8 @@
 
 use reshuffle::{Error, prelude::*};
 
+use super::edges::refusal;
 use crate::common::*;
-use crate::edges::refusal;
 
 #[derive(Clone, Copy)]
 struct Row {

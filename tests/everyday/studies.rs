@@ -8,7 +8,7 @@ use rand::RngExt;
 use reshuffle::{Error, prelude::*};
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::support::*;
+use crate::decisions::support::*;
 
 const SETS: u64 = 2_000;
 

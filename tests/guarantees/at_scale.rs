@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use reshuffle::prelude::*;
 
 use crate::common::*;
-use crate::laws::assert_same_law;
+use crate::kernels::laws::assert_same_law;
 
 type Boxed = Box<dyn Estimator<TwoSample<f64>, Output = f64>>;
 
@@ -45,7 +45,7 @@ mod fast_and_plain_paths_agree_at_scale {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded(4))]
+        #![proptest_config(crate::guarantees::seeded(4))]
 
         #[test]
         fn on_100_000_rows(
@@ -113,7 +113,7 @@ mod fast_and_plain_paths_agree_at_scale {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded(200))]
+        #![proptest_config(crate::guarantees::seeded(200))]
 
         #[test]
         fn on_every_arrangement_of_a_wide_range(first in 3..7usize, second in 3..7usize, digits in digits(), seed: u64) {

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use reshuffle::Real;
 use reshuffle::prelude::*;
 
+use super::decimals::*;
 use crate::common::TAILS;
-use crate::decimals::*;
 
 /// A fraction that rises with a statistic and has its sign. The denominator is not negative.
 #[derive(Clone, Copy)]
@@ -105,7 +105,7 @@ mod exact_p_values_equal_brute_force {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded(1500))]
+        #![proptest_config(crate::guarantees::seeded(1500))]
 
         #[test]
         fn for_means_and_medians(a in steps_with_outlier(1..=6, 9), b in steps(1..=6), at in decimal(12)) {

@@ -51,7 +51,7 @@ impl Fault {
 const FAULTS: [Fault; 4] = [Fault::Infinity, Fault::NoCluster, Fault::OneCluster, Fault::TwoStrata];
 
 proptest! {
-    #![proptest_config(crate::seeded(40))]
+    #![proptest_config(crate::guarantees::seeded(40))]
 
     #[test]
     fn only_the_error_that_is_due(

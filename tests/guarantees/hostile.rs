@@ -192,7 +192,7 @@ mod nothing_panics_or_hangs {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded(1500))]
+        #![proptest_config(crate::guarantees::seeded(1500))]
 
         #[test]
         fn on_one_sample(x in sample(), with in settings()) {

@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use reshuffle::prelude::*;
 
+use super::decimals::*;
 use crate::common::*;
-use crate::decimals::*;
 
 fn locations(values: &[f64], seed: u64) -> [Replicates; 3] {
     let boot = Bootstrap::new(values).resamples(999).seed(seed);
@@ -12,7 +12,7 @@ fn locations(values: &[f64], seed: u64) -> [Replicates; 3] {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::guarantees::seeded(200))]
 
     #[test]
     fn intervals_are_ordered_and_nest_by_level(
@@ -64,6 +64,6 @@ proptest! {
             }
         }
         let mirrored: Vec<f64> = independent.values().iter().map(|x| -x).collect();
-        crate::laws::assert_same_law("medians", [(whole[1].values(), 0), (&mirrored, 0)]);
+        crate::kernels::laws::assert_same_law("medians", [(whole[1].values(), 0), (&mirrored, 0)]);
     }
 }

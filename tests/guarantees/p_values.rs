@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use reshuffle::prelude::*;
 
+use super::decimals::*;
 use crate::common::*;
-use crate::decimals::*;
 
 fn tails<const N: usize>(
     a: &[f64],
@@ -36,7 +36,7 @@ fn samples() -> impl Strategy<Value = (Vec<i64>, Vec<i64>)> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::guarantees::seeded(200))]
 
     #[test]
     fn p_values_are_above_0_and_at_most_1(

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use reshuffle::prelude::*;
 
 use crate::common::*;
-use crate::laws::assert_same_law;
+use crate::kernels::laws::assert_same_law;
 
 fn samples(most: usize) -> impl Strategy<Value = TwoSample<f64>> {
     let sample = || {
@@ -15,7 +15,7 @@ fn samples(most: usize) -> impl Strategy<Value = TwoSample<f64>> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(24))]
+    #![proptest_config(crate::guarantees::seeded(24))]
 
     #[test]
     fn same_seed_gives_same_bits(ab in samples(2000), seed: u64, resamples in 50..3000usize, threads in 2..9usize) {

@@ -3,9 +3,9 @@
 use reshuffle::prelude::*;
 use statrs::distribution::{Binomial, Discrete, DiscreteCDF};
 
+use super::design::*;
+use super::laws::*;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::*;
 
 const SIZES: [usize; 15] =
     [2, 3, 9, 17, 64, 127, 128, 223, 224, 256, 257, 1025, 4999, 16_391, 70_001];

@@ -2,9 +2,9 @@
 
 use reshuffle::prelude::*;
 
+use super::design::*;
+use super::plain_bootstrap::{each_kind, each_kind_alone, each_kind_plainly};
 use crate::common::*;
-use crate::design::*;
-use crate::plain_bootstrap::{each_kind, each_kind_alone, each_kind_plainly};
 
 #[track_caller]
 fn assert_agree(case: &str, fast: &[Replicates], plain: &[Replicates]) {

@@ -3,10 +3,10 @@
 use reshuffle::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use crate::bootstrap_laws::{binomial_masses, digit, mark, watched_rows};
+use super::bootstrap_laws::{binomial_masses, digit, mark, watched_rows};
+use super::design::*;
+use super::laws::*;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::*;
 
 const SIZES: [usize; 11] = [9, 63, 64, 65, 255, 256, 257, 1025, 4999, 16_391, 70_001];
 

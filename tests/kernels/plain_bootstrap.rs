@@ -3,9 +3,9 @@
 use reshuffle::prelude::*;
 use reshuffle::{StandardError, WithStandardError};
 
+use super::design::*;
+use super::laws::*;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::*;
 
 /// One statistic of each kind on one sample.
 pub fn each_kind() -> impl Estimator<[Row], Output = [f64; 8]> + Copy {

@@ -2,10 +2,10 @@
 
 use reshuffle::prelude::*;
 
+use super::design::*;
+use super::laws::*;
+use super::stratified_t::stratified_t;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::*;
-use crate::stratified_t::stratified_t;
 
 #[track_caller]
 fn assert_agree(case: &str, fast: &[TestResult], plain: &[TestResult]) {

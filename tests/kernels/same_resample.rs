@@ -2,10 +2,10 @@
 
 use reshuffle::prelude::*;
 
+use super::design::*;
+use super::laws::are_tied;
+use super::null_laws::first_sum;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::are_tied;
-use crate::null_laws::first_sum;
 
 const BASE: u64 = 1 << 10;
 const SIZES: [usize; 7] = [10, 16, 126, 130, 258, 1030, 5000];

@@ -2,9 +2,9 @@
 
 use reshuffle::prelude::*;
 
+use super::design::*;
+use super::laws::*;
 use crate::common::*;
-use crate::design::*;
-use crate::laws::*;
 
 type Boxed = Box<dyn Estimator<TwoSample<Row>, Output = f64>>;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use reshuffle::TwoSample;
 
+use super::design::Row;
 use crate::common::mean;
-use crate::design::Row;
 
 pub fn stratified_t(ab: &TwoSample<Row>, terms: fn(&Row) -> [f64; 2]) -> f64 {
     let sides = [ab.a(), ab.b()];

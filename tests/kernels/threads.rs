@@ -4,9 +4,9 @@ use rand::RngExt;
 use reshuffle::Power;
 use reshuffle::prelude::*;
 
+use super::design::*;
+use super::plain_bootstrap::{each_kind_alone, each_kind_plainly};
 use crate::common::*;
-use crate::design::*;
-use crate::plain_bootstrap::{each_kind_alone, each_kind_plainly};
 
 /// Results compare equal only if all their replicates do.
 #[track_caller]

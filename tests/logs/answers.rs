@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use reshuffle::prelude::*;
 
-use crate::{Outcome, filled, study};
+use super::{Outcome, filled, study};
 
 #[test]
 fn means_are_over_the_rows_of_the_log() -> Outcome {

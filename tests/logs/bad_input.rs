@@ -3,7 +3,7 @@
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::{Outcome, filled};
+use super::{Outcome, filled};
 
 #[track_caller]
 fn assert_out_of_range<T: std::fmt::Debug>(result: Result<T, Error>, expected: &str) {

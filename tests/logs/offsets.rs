@@ -4,7 +4,7 @@ use rand::RngExt;
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::Outcome;
+use super::Outcome;
 
 /// Standard normal values about `offset`, one to three for each user.
 fn arm(users: u64, offset: f64) -> Buckets<1> {
@@ -70,7 +70,7 @@ fn an_arm_of_one_user_is_refused() {
 /// Of the 20 ways to split six users in half, two are as far apart as constant arms.
 #[test]
 fn constant_arms_need_no_standard_error() -> Outcome {
-    let arm = |value: f64| crate::filled(&[1, 2, 2, 3].map(|user| (user, [value])));
+    let arm = |value: f64| super::filled(&[1, 2, 2, 3].map(|user| (user, [value])));
     for (other, p_value) in [(0.1, 1.0), (0.0, 0.1)] {
         let ab = arm(0.1).versus(arm(other));
         let test = HypothesisTest::new(&ab, Permutation).run(Difference(Mean))?;

@@ -3,7 +3,7 @@
 use reshuffle::prelude::*;
 use serde_json::{from_str, to_string, to_value};
 
-use crate::{Outcome, filled};
+use super::{Outcome, filled};
 
 /// 250 is one digit in the place of ones, which is 17. A half is 2^63 in the place below.
 const STORED: &str = concat!(

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use reshuffle::prelude::*;
 
-use crate::{Outcome, filled};
+use super::{Outcome, filled};
 
 /// Whether the buckets show the drivers what these totals would.
 fn hold(buckets: &Buckets<1>, totals: &[(u64, u64, [f64; 1])]) -> bool {

@@ -3,7 +3,7 @@
 use reshuffle::prelude::*;
 use reshuffle::{Error, ranks, signed_ranks};
 
-use crate::assert_fails;
+use super::assert_fails;
 use crate::common::*;
 
 #[test]

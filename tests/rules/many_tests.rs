@@ -4,7 +4,7 @@ use rand::RngExt;
 use reshuffle::prelude::*;
 use reshuffle::{Error, Power, benjamini_hochberg, holm, max_t, ranks, signed_ranks};
 
-use crate::assert_fails;
+use super::assert_fails;
 use crate::common::*;
 
 #[test]
@@ -62,7 +62,7 @@ fn max_t_needs_shared_resamples() -> Outcome {
         assert_fails!(max_t(&[test(0).run(Mean)?, other]), ResamplesNotShared);
     }
     assert_fails!(max_t(&test(0).exact().run((Mean, Mean))?), ResamplesNotShared);
-    assert_eq!(max_t(&[])?, []);
+    assert_eq!(max_t(&[])?, [0.0; 0]);
     Ok(())
 }
 
@@ -101,6 +101,6 @@ fn ranks_tie_what_is_equal_on_paper_and_nothing_else() -> Outcome {
     // P-values, say, span many orders of magnitude.
     let tiny = [1e-40, 1e-30, 1e-20, 0.013, 0.27, 0.41, 0.58, 0.77];
     assert_eq!(ranks(&tiny)?, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
-    assert_eq!(ranks(&[0.0; 0])?, []);
+    assert_eq!(ranks(&[0.0; 0])?, [0.0; 0]);
     Ok(())
 }

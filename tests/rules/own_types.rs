@@ -4,7 +4,7 @@ use rand::RngExt;
 use reshuffle::prelude::*;
 use reshuffle::{Data, Error, Real, Rows};
 
-use crate::assert_fails;
+use super::assert_fails;
 use crate::common::*;
 
 struct Largest;

@@ -3,7 +3,7 @@
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
+use super::assert_fails;
 use crate::common::*;
 
 #[track_caller]

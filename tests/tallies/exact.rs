@@ -2,7 +2,8 @@
 
 use reshuffle::prelude::*;
 
-use crate::{common::*, tally_of};
+use super::tally_of;
+use crate::common::*;
 
 /// Each table's cells, with each tail and its p-value.
 fn references(test: &str) -> impl Iterator<Item = ([u64; 4], Alternative, f64)> {

@@ -5,8 +5,8 @@
 use rand::RngExt;
 use reshuffle::prelude::*;
 
+use super::{assert_same_bootstrap, assert_same_law, tally_of};
 use crate::common::*;
-use crate::{assert_same_bootstrap, assert_same_law, tally_of};
 
 const CASES: u64 = 2;
 const RESAMPLES: usize = 4_999;

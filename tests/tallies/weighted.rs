@@ -4,8 +4,8 @@ use rand::RngExt;
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
+use super::{assert_same_bootstrap, tally_of};
 use crate::common::*;
-use crate::{assert_same_bootstrap, tally_of};
 
 /// A value and its place in the data.
 type Row = (f64, usize);

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, f64x4, f64x8, prelude::*};
 
 use super::sums::Sums;
 use crate::numeric::column::Column;
-use crate::numeric::lanes::{total, vectorized};
+use crate::numeric::lanes::{each, total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::Columns;
 use crate::random::sets::scatter::{Scatter, ScatterScratch};
@@ -176,10 +176,10 @@ fn gather_narrow<const WIDTH: usize>(
     terms: &Range<usize>,
     mut visit: impl FnMut(usize, [f64; ABREAST]),
 ) {
-    let add = |sum: [f64; WIDTH], unit: &[f64; WIDTH]| std::array::from_fn(|k| sum[k] + unit[k]);
+    let add = |sum: [f64; WIDTH], unit: &[f64; WIDTH]| each(|k| sum[k] + unit[k]);
     let sums: [_; ABREAST] = gather(values, size, (picks, 0), draws, [0.0; WIDTH], add);
     for place in 0..WIDTH {
-        visit(terms.start + place, std::array::from_fn(|lane| sums[lane][place]));
+        visit(terms.start + place, each(|lane| sums[lane][place]));
     }
 }
 
@@ -209,6 +209,6 @@ fn gather_wide<S: Simd, V: SimdFloat<S, Element = f64>, const WIDTH: usize, cons
         }
     }
     for (place, term) in (0..WIDTH).zip(terms.clone()) {
-        visit(term, std::array::from_fn(|lane| totals[lane][place]));
+        visit(term, each(|lane| totals[lane][place]));
     }
 }

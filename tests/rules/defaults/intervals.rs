@@ -3,8 +3,8 @@
 use reshuffle::Error;
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
 use crate::common::*;
+use crate::rules::assert_fails;
 
 type Pair = (f64, f64);
 

@@ -2,8 +2,8 @@
 
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
 use crate::common::*;
+use crate::rules::assert_fails;
 
 type Row = (u8, f64);
 

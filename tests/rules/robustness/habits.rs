@@ -5,8 +5,8 @@ use std::ops::{ControlFlow, Neg};
 use reshuffle::prelude::*;
 use reshuffle::{Error, Real};
 
-use crate::assert_fails;
 use crate::common::*;
+use crate::rules::assert_fails;
 
 #[test]
 fn f_reads_a_field_of_records() -> Outcome {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
 use crate::common::*;
+use crate::rules::assert_fails;
 
 type Pair = (f64, f64);
 

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 use reshuffle::prelude::*;
 
-use crate::assert_fails;
 use crate::common::*;
+use crate::rules::assert_fails;
 
 type Row = (usize, f64);
 

@@ -1,5 +1,4 @@
-//! The stored format. The files in `stored/` must open, unchanged, in every release.
-#![cfg(feature = "serde")]
+//! The stored format. The files beside this one must open, unchanged, in every release.
 
 use reshuffle::prelude::*;
 use reshuffle::{Error, Power, PowerEstimate, Predictive};
@@ -7,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, from_value, json, to_value};
 
 fn sample(name: &str) -> Value {
-    serde_json::from_str::<Value>(include_str!("stored/format_1.json")).unwrap()[name].take()
+    serde_json::from_str::<Value>(include_str!("format_1.json")).unwrap()[name].take()
 }
 
 /// Opens a sample, and checks that nothing of it was lost.
@@ -49,10 +48,8 @@ fn format_1_opens_whole() -> Result<(), Error> {
 }
 
 /// Bootstraps as the release that wrote them stored them, with the answers that it gave.
-const ANSWERED: [(&str, &str); 2] = [
-    ("v1", include_str!("stored/format_1_answers.json")),
-    ("v2", include_str!("stored/format_2_answers.json")),
-];
+const ANSWERED: [(&str, &str); 2] =
+    [("v1", include_str!("format_1_answers.json")), ("v2", include_str!("format_2_answers.json"))];
 
 #[test]
 fn each_format_gives_the_intervals_that_it_gave() {

@@ -3,13 +3,10 @@
 //! Sizes lie on both sides of those at which the kernels change method. Each statistical check
 //! raises a false alarm for about one seed in 10^8, and all together for one in 10^3 or fewer.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod bootstrap_laws;
 mod design;
 mod jackknife;
-mod laws;
+pub mod laws;
 mod null_laws;
 mod plain_bootstrap;
 mod plain_nulls;

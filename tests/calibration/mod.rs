@@ -1,7 +1,7 @@
 //! Intervals cover, and tests reject, as often as they say.
 //!
 //! Every run is seeded, and the data comes from a generator apart from the one under test.
-//! `cargo test --test calibration -- --nocapture` prints the measured figures.
+//! `cargo test --test suite calibration:: -- --nocapture` prints the measured figures.
 
 mod coverage;
 mod floors;

@@ -3,8 +3,6 @@
 //! Tallies of up to 500 rows, or 16 for each distinct row, are written out. These are larger.
 
 mod bad_input;
-#[path = "../common/mod.rs"]
-mod common;
 mod exact;
 mod expanded;
 mod huge;

@@ -1,12 +1,6 @@
 //! The manual's guarantees, each a property of the same name. `PROPTEST_CASES` sets the number of
 //! inputs tried, and `PROPTEST_RNG_SEED` picks others.
 
-#[path = "../common/mod.rs"]
-mod common;
-#[path = "../kernels/laws.rs"]
-#[allow(dead_code, reason = "the kernels' tests use the rest")]
-mod laws;
-
 mod at_scale;
 mod brute_force;
 mod decimals;

@@ -6,5 +6,5 @@ mod anytime;
 mod interim;
 mod margins;
 mod size;
-mod support;
+pub mod support;
 mod together;

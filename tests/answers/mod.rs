@@ -1,8 +1,6 @@
 //! Answers known from exact arithmetic, certified data, SciPy, R and arch.
 
-#[path = "../common/mod.rs"]
-mod common;
-
+mod call_sites;
 mod json;
 mod known_faults;
 mod other_tools;

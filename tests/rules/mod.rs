@@ -1,8 +1,5 @@
 //! The documented behaviour and each error, for built-ins, closures and users' own types.
 
-#[path = "../common/mod.rs"]
-mod common;
-
 mod bad_input;
 mod clustered_t;
 mod defaults;

@@ -202,9 +202,7 @@ fn infinite_values_get_open_bins() -> Result<(), Error> {
 }
 
 #[cfg(feature = "plot")]
-#[path = "plot/figures.rs"]
 mod figures;
 
 #[cfg(feature = "plot")]
-#[path = "plot/intervals.rs"]
 mod intervals;
