@@ -20,8 +20,8 @@ const LAYERS: [&[&str]; 12] = [
     &["power", "plot", "stored"],
 ];
 
-/// These stand outside the layers, and use the crate as a user would.
-const OUTSIDE: [&str; 4] = ["lib", "prelude", "manual", "pinned"];
+/// These stand outside the layers, and use the crate as a user would, if at all.
+const OUTSIDE: [&str; 5] = ["build", "lib", "prelude", "manual", "pinned"];
 
 /// A module's path, such as `["kernel", "terms", "set"]`.
 type Module = Vec<String>;

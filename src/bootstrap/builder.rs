@@ -138,14 +138,14 @@ impl<'a, D: Records + ?Sized> Bootstrap<'a, D> {
     /// # Ok::<(), reshuffle::Error>(())
     /// ```
     pub fn cluster_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self {
-        self.scheme.add_keys(|keys| keys.cluster_by(&self.data.samples(), key));
+        self.scheme.add_keys(|keys| keys.cluster_by(&self.data.samples(), &key));
         self
     }
 
     /// Resamples within each stratum of rows with equal keys, keeping its size. Use it when the
     /// study fixed those sizes. With clusters too, each cluster must lie in one stratum.
     pub fn stratify_by<K: Hash + Eq>(mut self, key: impl Fn(&'a D::Row) -> K) -> Self {
-        self.scheme.add_keys(|keys| keys.stratify_by(&self.data.samples(), key));
+        self.scheme.add_keys(|keys| keys.stratify_by(&self.data.samples(), &key));
         self
     }
 }

@@ -32,11 +32,11 @@ impl Keys {
     pub(crate) fn cluster_by<'a, T, K: Hash + Eq>(
         &mut self,
         samples: &[&'a [T]],
-        key: impl Fn(&'a T) -> K,
+        key: &dyn Fn(&'a T) -> K,
     ) {
         let mut seen = HashMap::default();
         let all: Vec<_> =
-            samples.iter().map(|rows| number_keys(rows.iter().map(&key), &mut seen)).collect();
+            samples.iter().map(|rows| number_keys(rows.iter().map(key), &mut seen)).collect();
         self.set_clusters(all, number_of_none(&seen));
     }
 
@@ -57,11 +57,11 @@ impl Keys {
     pub(crate) fn stratify_by<'a, T, K: Hash + Eq>(
         &mut self,
         samples: &[&'a [T]],
-        key: impl Fn(&'a T) -> K,
+        key: &dyn Fn(&'a T) -> K,
     ) {
         let mut seen = HashMap::default();
         self.strata = Some(
-            samples.iter().map(|rows| number_keys(rows.iter().map(&key), &mut seen)).collect(),
+            samples.iter().map(|rows| number_keys(rows.iter().map(key), &mut seen)).collect(),
         );
     }
 

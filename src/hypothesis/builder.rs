@@ -201,7 +201,7 @@ impl<'a, D: Records + ?Sized, N> HypothesisTest<'a, D, N> {
     where
         N: TakesStrata,
     {
-        self.keys.stratify_by(&self.data.samples(), key);
+        self.keys.stratify_by(&self.data.samples(), &key);
         self
     }
 
@@ -217,7 +217,7 @@ impl<'a, D: Records + ?Sized, N> HypothesisTest<'a, D, N> {
     where
         N: TakesClusters,
     {
-        self.keys.cluster_by(&self.data.samples(), key);
+        self.keys.cluster_by(&self.data.samples(), &key);
         self
     }
 }

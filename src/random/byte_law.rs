@@ -79,6 +79,9 @@ impl ByteLaw {
             self.fill(depth + 1, rng, buffer, end, passed);
         }
         let (draws, deeper) = buffer[start..].split_at_mut(end - start);
+        if cfg!(unoptimised) {
+            return level.look_up_singly(draws, deeper);
+        }
         vectorized!(simd => level.look_up(simd, draws, deeper));
     }
 }
@@ -92,6 +95,15 @@ impl Level {
             passed += is_passed.to_bitmask().count_ones() as usize;
         }
         passed
+    }
+
+    fn look_up_singly(&self, mut bytes: &mut [u8], deeper: &[u8]) {
+        let (outcomes, mut used) = (self.outcomes.as_flattened(), 0);
+        while let [byte, rest @ ..] = bytes {
+            let is_passed = *byte > self.last_cell;
+            *byte = if is_passed { deeper[used] } else { outcomes[*byte as usize] };
+            (bytes, used) = (rest, used + is_passed as usize);
+        }
     }
 
     #[inline(always)]

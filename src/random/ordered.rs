@@ -41,7 +41,12 @@ fn draw_most<'a, T, const K: usize>(
     let threshold = threshold((bound as u64).pow(K as u32), 8);
     while done < groups.len() {
         for mut word in rng.some_words(groups.len() - done) {
-            groups[done].iter_mut().for_each(|place| put(place, split(&mut word, bound)));
+            // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
+            let (group, mut k) = (&mut groups[done], 0);
+            while k < K {
+                put(&mut group[k], split(&mut word, bound));
+                k += 1;
+            }
             // The next word writes over what a rejected one gave.
             done += usize::from(word >= threshold);
         }

@@ -2,8 +2,6 @@
 //!
 //! Each index moves a row as soon as it is known. That work fills the wait for the next random bytes.
 
-use std::array;
-
 use super::stream::Stream;
 use super::words::{FairWord, split, threshold};
 
@@ -35,12 +33,19 @@ fn shuffle_down_to<'a, T, const K: usize>(
         let doubtful = (items.len() as u64).pow(K as u32);
         for mut word in rng.some_words((items.len() - floor).div_ceil(K)) {
             let Some(left) = items.len().checked_sub(K) else { break };
-            let picks: [usize; K] = array::from_fn(|k| split(&mut word, items.len() - k));
+            // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
+            let (last, mut picks, mut k) = (left + (K - 1), [0; K], 0);
+            while k < K {
+                picks[k] = split(&mut word, last + 1 - k);
+                k += 1;
+            }
             if word < doubtful && is_rejected(word, left, K) {
                 continue;
             }
-            for (k, pick) in picks.into_iter().enumerate() {
-                items.swap(items.len() - 1 - k, pick);
+            k = 0;
+            while k < K {
+                items.swap(last - k, picks[k]);
+                k += 1;
             }
             items = &mut items[..left];
         }

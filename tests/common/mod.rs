@@ -53,6 +53,7 @@ pub fn normal(len: usize, seed: u64) -> Vec<f64> {
 }
 
 pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    let work: Box<dyn FnOnce() -> R + Send> = Box::new(work);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 

@@ -29,7 +29,9 @@ pub fn study<const K: usize>(
     trial: impl Fn(&mut Stream) -> Result<[f64; K], Error> + Sync,
 ) -> Result<([f64; K], f64), Error> {
     let sets = std::env::var("RESHUFFLE_SETS").map_or(sets, |sets| sets.parse().unwrap());
-    let trials = (0..sets).into_par_iter().map(|seed| trial(&mut Stream::new(seed)));
+    // With the closure's type hidden, rayon's code is not compiled again for each study.
+    let run: &(dyn Fn(u64) -> _ + Sync) = &|seed| trial(&mut Stream::new(seed));
+    let trials = (0..sets).into_par_iter().map(run);
     let trials: Vec<[f64; K]> = trials.collect::<Result<_, _>>()?;
     let means = std::array::from_fn(|k| trials.iter().map(|own| own[k]).sum::<f64>() / sets as f64);
     println!("{name}, {sets} sets: {means:.4?}");

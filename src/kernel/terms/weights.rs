@@ -177,7 +177,7 @@ fn add_products<S: Simd, const BYTES: usize, const WIDTH: usize>(
     match weights.first_chunk::<8>() {
         None => return add_where(sums.load(simd), weights[0], values.load(simd)).store_array(sums),
         // Several terms share the work of turning counts into floats.
-        Some(counts) if !cfg!(debug_assertions) => {
+        Some(counts) if !cfg!(unoptimised) => {
             let values = values.load(simd);
             let products =
                 if WIDTH == 1 { times_bytes(values, counts) } else { counts.load(simd) * values };

@@ -11,7 +11,8 @@ pub const LEVEL: f64 = 0.95;
 
 /// Runs `trial` on each data set's own generator and resampling seed.
 pub fn repeat<T: Send>(data_sets: u64, trial: impl Fn(&mut Rng, u64) -> T + Sync) -> Vec<T> {
-    let run = |number| {
+    // With the closure's type hidden, rayon's code is not compiled again for each study.
+    let run: &(dyn Fn(u64) -> T + Sync) = &|number| {
         let mut rng = Rng::seed_from_u64(number);
         let seed = rng.next_u64();
         trial(&mut rng, seed)
