@@ -1,6 +1,4 @@
 //! The tests of the public API. They form one binary, so that the drivers are compiled once.
-//!
-//! To run one folder, name it: `cargo test --test suite kernels::`.
 
 mod answers;
 mod bayes;

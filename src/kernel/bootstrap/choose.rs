@@ -1,4 +1,4 @@
-//! Chooses the kernel for each sample of a bootstrap, and indexed them together.
+//! Chooses the kernel for each sample of a bootstrap, and runs them together.
 
 use super::leave_out::{LeftOut, Share, Subtractor, VisitLeftOut};
 use super::{blocks::Blocks, quantiles::Quantiles, sample_kernel::SampleKernel, strata::Strata};
