@@ -60,9 +60,8 @@ impl Keys {
         key: &dyn Fn(&'a T) -> K,
     ) {
         let mut seen = HashMap::default();
-        self.strata = Some(
-            samples.iter().map(|rows| number_keys(rows.iter().map(key), &mut seen)).collect(),
-        );
+        self.strata =
+            Some(samples.iter().map(|rows| number_keys(rows.iter().map(key), &mut seen)).collect());
     }
 
     pub(crate) fn has_clusters(&self) -> bool {

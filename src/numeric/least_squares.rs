@@ -176,3 +176,19 @@ fn solve_lower(rows: &[Vec<f64>], right: impl Iterator<Item = f64>) -> Vec<f64> 
     }
     solution
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Leverages are read from the basis, and one pass would leave it askew by about 1e-10.
+    #[test]
+    fn the_basis_is_orthonormal_for_predictors_that_nearly_agree() {
+        let wave = |speed: f64| Vec::from_iter((0..50).map(|row| (speed * f64::from(row)).sin()));
+        let near = zip([&wave(1.0), &wave(2.3)], |[x, noise]| x + 1e-6 * noise);
+        let Fit { basis, .. } = Fit::new(vec![wave(1.0), near], wave(0.7), None).unwrap();
+        for (j, k) in (0..3).flat_map(|j| (0..3).map(move |k| (j, k))) {
+            assert!((dot(&basis[j], &basis[k]) - f64::from(j == k)).abs() < 1e-14, "{j}, {k}");
+        }
+    }
+}

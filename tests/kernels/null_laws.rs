@@ -93,6 +93,37 @@ fn two_rows_join_many_groups_at_their_rates() -> Outcome {
     Ok(())
 }
 
+/// Under permutation, k groups explain (k - 1) / (n - 1) of the variance on average.
+#[test]
+fn many_groups_explain_their_share_of_the_variance() -> Outcome {
+    let sizes = [31, 97, 43, 5, 151, 67];
+    let groups = Groups::new(sizes.map(|size| Vec::from_iter((0..size).map(|row| row % 2))));
+    let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(20_000);
+    let (between, within) = (5.0, f64::from(sizes.iter().sum::<i32>()) - 6.0);
+    let share = |f: &f64| f * between / (f * between + within);
+    let shares = Vec::from_iter(test.run(FStatistic)?.null_values().iter().map(share));
+    let gap = mean(&shares) - between / (between + within);
+    assert_score("the share explained", gap, moment(&shares, 2) / 20_000.0);
+    Ok(())
+}
+
+#[test]
+fn a_small_group_with_several_sums_holds_no_row_twice() -> Outcome {
+    let (len, first) = (600, 60);
+    let (mut values, watched) = (Shape::Continuous.values(len, 1), watched_rows(len));
+    mark(&mut values, &watched);
+    let ab = TwoSample::new(&values[..first], &values[first..]);
+    let test = HypothesisTest::new(&ab, Permutation).monte_carlo();
+    let [gap, _] = test.run((Difference(Mean), Difference(Variance)))?;
+    let total = values.iter().sum();
+    for place in 0..watched.len() {
+        let count = |&gap: &f64| digit(first_sum(gap, total, first, len), place);
+        let masses = hypergeometric_masses(len, 1, first);
+        assert_counts_follow("one row", gap.null_values().iter().map(count), &masses);
+    }
+    Ok(())
+}
+
 #[test]
 fn each_row_joins_a_group_at_its_rate() {
     for (len, shape) in SIZES.into_iter().flat_map(|len| SHAPES.map(|shape| (len, shape))) {

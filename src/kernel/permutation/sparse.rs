@@ -41,15 +41,18 @@ impl Sparse {
         }
         // Each chunk swaps a copy of its own, which must cost less than its draws.
         if source.width() == 1 && units <= 256 * wanted.min(200) {
-            let words =
-                Radix::sequence(&Vec::from_iter((0..wanted).map(|done| (units - done) as u32)));
-            return Sparse::Swapped { values: source.to_vec(0, 0..units), words, wanted };
+            return Sparse::swapped(source.to_vec(0, 0..units), wanted);
         }
         Sparse::Marked {
             terms: TermsByUnit::new(source, 0..units),
             radix: Radix::new(units),
             wanted,
         }
+    }
+
+    fn swapped(values: Vec<f64>, wanted: usize) -> Self {
+        let bounds = Vec::from_iter((0..wanted).map(|done| (values.len() - done) as u32));
+        Sparse::Swapped { values, words: Radix::sequence(&bounds), wanted }
     }
 
     /// Adds a fresh subset to every replicate of `sums`.
@@ -130,5 +133,23 @@ fn add_marked(
             *unit += 1;
         }
         terms.add_list(&list, sums, replicate);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A slip in the swaps would tie each subset to the last, too weakly to see among many units.
+    /// Six standard deviations raise a false alarm once in 1e7.
+    #[test]
+    fn a_swapped_subset_is_independent_of_the_one_before() {
+        let (mut sums, mut seen) = (Sums::new(1, 36_001), std::collections::BTreeMap::new());
+        Sparse::swapped(vec![1.0, 2.0, 4.0, 8.0], 2).add_drawn(&mut Stream::new(0), &mut sums);
+        for pair in sums.row(0).windows(2) {
+            *seen.entry([pair[0] as u8, pair[1] as u8]).or_insert(0.0f64) += 1.0;
+        }
+        assert_eq!(seen.len(), 36);
+        assert!(seen.values().all(|count| (count - 1000.0).abs() < 6.0 * 31.2), "{seen:?}");
     }
 }
