@@ -82,9 +82,9 @@ pub enum Error {
 
     /// The statistic has no value on some resamples.
     #[error(
-        "the statistic is undefined on {undefined} of {resamples} resamples; look for NaN in \
-         the data. If they are few, `drop_undefined()` goes on without them; for a lift of rare \
-         events, use `BetaBinomial::lift_interval`"
+        "the statistic is undefined on {undefined} of {resamples} resamples; they may be constant, \
+         have a denominator of 0, or hold NaN. If they are few, `drop_undefined()` goes on without \
+         them; for a lift of rare events, use `BetaBinomial::lift_interval`"
     )]
     UndefinedResamples {
         /// How many had no value.
@@ -106,8 +106,9 @@ pub enum Error {
 
     /// Every resample gave the same value.
     #[error(
-        "every resample gave {}, so resampling cannot tell how uncertain it is; use a test, \
-         or for 0/1 data use `BetaBinomial`", Brief(*.value)
+        "every resample gave {}, so resampling cannot tell how uncertain it is; look for heavy \
+         ties, or a stratum or coefficient for every row. Otherwise use a test, or for 0/1 data \
+         `BetaBinomial`", Brief(*.value)
     )]
     NoVariation {
         /// That value.
@@ -124,9 +125,9 @@ pub enum Error {
     /// The default interval is refused: a sample has under 5 rows, clusters or blocks, and the
     /// statistic is not a mean or a difference of means.
     #[error(
-        "sample {sample} has {units} units (rows, clusters or blocks), and no bootstrap interval \
-         holds its level under 5; collect more, ask about a mean, use an exact test, or name a \
-         textbook method with `interval_with`"
+        "sample {sample} has {units} units (rows, clusters or blocks), and a bootstrap interval \
+         needs 5, or 2 for a mean; collect more, or shorten any blocks. Otherwise use an exact test, \
+         or name a textbook method with `interval_with`"
     )]
     TooFewUnits {
         /// Which sample, from 0.

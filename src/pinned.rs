@@ -105,6 +105,7 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
             "permuted-quantiles",
             test!(split(&uniform(9_000), 3_000), Permutation, Difference(Median)),
         ),
+        ("placed-quantiles", test!(split(&uniform(9_000), 30), Permutation, Difference(Median))),
         ("fair-masks", test!(split(&uniform(3_001), 1_500), Permutation, gap)),
         (
             "weighted-masks",

@@ -67,6 +67,24 @@ impl<D: ?Sized> Counts<'_, D> {
         self.require_expandable()?;
         let mut result = None;
         (self.expand)(distinct, &self.samples, &mut |rows| result = Some(work(rows)));
-        result.expect("`expand` calls its argument")
+        result
+            .expect("`expand` calls its argument")
+            .map_err(|error| among_distinct(error, &self.samples))
     }
+}
+
+/// Turns an error's position among the rows written out into that of the distinct row.
+fn among_distinct(mut error: Error, samples: &[&[u64]]) -> Error {
+    if let Error::NonFiniteData { sample, position, .. }
+    | Error::MissingCluster { sample, position }
+    | Error::ClusterSpansStrata { sample, position } = &mut error
+    {
+        // The halves of pairs are named as two samples, and share their counts.
+        let ends = samples[(samples.len() - 1).min(*sample)].iter().scan(0, |end, count| {
+            *end += count;
+            Some(*end)
+        });
+        *position = ends.take_while(|&end| end <= *position as u64).count();
+    }
+    error
 }

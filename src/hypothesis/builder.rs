@@ -163,7 +163,9 @@ impl<'a, D: Data + ?Sized, N> HypothesisTest<'a, D, N> {
     ///
     /// An exact permutation test visits each division of the rows once, so the closure should not
     /// depend on their order within a sample. Unless you name the tail, it is also called a few
-    /// times with the samples swapped, or all rows flipped, to see whether it is a distance.
+    /// times with the samples swapped, or all rows flipped, to see whether it is a distance. The
+    /// sizes swap too, so name the tail of a closure that assumes them. If it fails on those calls,
+    /// the test goes on.
     ///
     /// # Errors
     ///

@@ -1,6 +1,7 @@
 //! The plain path: the plan's own code on real data sets from the null model.
 
 use std::borrow::Borrow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::data::kinds::Data;
 use crate::design::rearrangement::Rearrangement;
@@ -39,7 +40,8 @@ pub(super) trait Outcomes: Sync {
         visit: &mut VisitArranged,
     ) -> Result<(), Error>;
 
-    /// Records a simulated data set and then its mirror image, if the model has such a thing.
+    /// Records a simulated data set and then its mirror image. `None` if the model has no such
+    /// thing, or the statistic cannot take it.
     fn mirror(&self, rng: &mut Stream, recorder: &mut Recorder) -> Option<Result<(), Error>>;
 }
 
@@ -86,6 +88,11 @@ impl<D: Data + ?Sized> Outcomes for (&D, &dyn NullModel<D>, &Plan<'_, D>) {
         let ((data, null, plan), mut out) = (*self, self.0.to_owned());
         null.simulate(data, rng, &mut out);
         let mirrored = null.mirrored(out.borrow(), Seal)?;
-        Some([out, mirrored].iter().try_for_each(|data| recorder.record(&(plan, data.borrow()))))
+        let mut record = |data: &D::Owned| recorder.record(&(plan, data.borrow()));
+        if let Err(error) = record(&out) {
+            return Some(Err(error));
+        }
+        // No real outcome swaps the samples' sizes, so a closure has a right to fail on that.
+        catch_unwind(AssertUnwindSafe(|| record(&mirrored))).ok()?.ok().map(Ok)
     }
 }

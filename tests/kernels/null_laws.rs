@@ -107,20 +107,15 @@ fn many_groups_explain_their_share_of_the_variance() -> Outcome {
     Ok(())
 }
 
+/// Repeats would add a ninth to the variance.
 #[test]
 fn a_small_group_with_several_sums_holds_no_row_twice() -> Outcome {
-    let (len, first) = (600, 60);
-    let (mut values, watched) = (Shape::Continuous.values(len, 1), watched_rows(len));
-    mark(&mut values, &watched);
-    let ab = TwoSample::new(&values[..first], &values[first..]);
-    let test = HypothesisTest::new(&ab, Permutation).monte_carlo();
+    let values = normal(600, 1);
+    let ab = TwoSample::new(&values[..60], &values[60..]);
+    let test = HypothesisTest::new(&ab, Permutation).monte_carlo().resamples(40_000);
     let [gap, _] = test.run((Difference(Mean), Difference(Variance)))?;
-    let total = values.iter().sum();
-    for place in 0..watched.len() {
-        let count = |&gap: &f64| digit(first_sum(gap, total, first, len), place);
-        let masses = hypergeometric_masses(len, 1, first);
-        assert_counts_follow("one row", gap.null_values().iter().map(count), &masses);
-    }
+    let variance = moment(&values, 2) * 600.0 / 599.0 * (1.0 / 60.0 + 1.0 / 540.0);
+    assert_moments("60 of 600", gap.null_values(), 0.0, variance);
     Ok(())
 }
 

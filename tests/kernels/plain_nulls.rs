@@ -104,7 +104,8 @@ fn permuted_rows() {
 #[test]
 fn a_lone_permuted_quantile() -> Outcome {
     let cases = [(5, 4, 0.5), (6, 9, 0.0), (9, 6, 1.0), (20, 31, 0.3), (300, 201, 0.97)];
-    for (first, second, share) in cases {
+    let lopsided = [(1, 40, 0.5), (3, 60, 0.7), (90, 4, 0.2)];
+    for (first, second, share) in cases.into_iter().chain(lopsided) {
         let values = normal(first + second, 7);
         let ab = TwoSample::new(&values[..first], &values[first..]);
         let test = HypothesisTest::new(&ab, Permutation).monte_carlo().resamples(20_000);

@@ -112,3 +112,20 @@ fn a_tally_has_no_blocks() {
         assert_refused!(Bootstrap::new(&tally).auto_blocks().run(Mean), Error::IncompatibleSchemes);
     }
 }
+
+#[test]
+fn a_position_counts_distinct_rows_at_any_size() {
+    for count in [1, 5, 5_000] {
+        let tally = Tally::new([(1.0, count), (2.0, count), (f64::INFINITY, 2)]);
+        let errors = [
+            Bootstrap::new(&tally).run(Mean).err(),
+            HypothesisTest::new(&tally, SignFlip).run(Mean).err(),
+        ];
+        for error in errors {
+            assert!(
+                matches!(error, Some(reshuffle::Error::NonFiniteData { position: 2, .. })),
+                "{error:?}"
+            );
+        }
+    }
+}

@@ -3,6 +3,8 @@
 //! The number of the first sample's rows below a pivot among the sorted rows is hypergeometric.
 //! From there the rows are dealt one at a time, upward and downward, each with its exact chance,
 //! until both samples have reached the ranks that are read. The other rows need not be dealt.
+//!
+//! That walk is long if one sample is very small. Its rows' places are then drawn directly.
 
 use crate::design::rearrangement::Rearrangement;
 use crate::kernel::sampler::Sampler;
@@ -22,6 +24,9 @@ pub(crate) struct PermutedQuantiles {
     steps: f64,
 }
 
+/// Drawing and sorting the place of one row costs about as much as this many steps.
+const STEPS_PER_ROW: f64 = 4.0;
+
 impl PermutedQuantiles {
     /// `None` unless the plan asks for nothing else, and masks of all rows would take longer.
     pub fn new(profiled: &Profiled, design: &Rearrangement) -> Option<Self> {
@@ -34,13 +39,12 @@ impl PermutedQuantiles {
         let (rows, fewer) = (sizes[0] + sizes[1], sizes[0].min(sizes[1]) as f64);
         let steps = rows as f64 * ((share * (1.0 - share) / fewer).sqrt() + 1.0 / fewer);
         let is_alone = profiled.measures.iter().all(|(_, measure)| measure.summary == summary);
-        (is_alone && partition.units.unit_of.is_none() && steps <= 30.0 + rows as f64 / 20.0).then(
-            || {
-                let (positions, pivot) =
-                    (sizes.map(|size| Position::new(size, share)), Position::new(rows, share).rank);
-                PermutedQuantiles { column, sizes, positions, pivot, steps }
-            },
-        )
+        let is_short = steps.min(STEPS_PER_ROW * fewer) <= 30.0 + rows as f64 / 20.0;
+        (is_alone && partition.units.unit_of.is_none() && is_short).then(|| {
+            let (positions, pivot) =
+                (sizes.map(|size| Position::new(size, share)), Position::new(rows, share).rank);
+            PermutedQuantiles { column, sizes, positions, pivot, steps }
+        })
     }
 
     pub fn sampler<'a>(self, profiled: &'a Profiled) -> Sampler<'a> {
@@ -52,11 +56,17 @@ impl PermutedQuantiles {
         );
         let [all, under, first] = [rows, self.pivot, self.sizes[0]].map(|count| count as u64);
         let first_below = Pmf::hypergeometric(all, under, first, FOR_SAMPLING).alias_table();
-        Sampler::new(20.0 + 3.0 * self.steps, move |rng, len, _| {
-            let mut values = [Vec::with_capacity(len), Vec::with_capacity(len)];
+        let listing = STEPS_PER_ROW * self.sizes[0].min(self.sizes[1]) as f64;
+        Sampler::new(20.0 + 3.0 * self.steps.min(listing), move |rng, len, _| {
+            let (mut values, mut few) =
+                ([Vec::with_capacity(len), Vec::with_capacity(len)], Vec::new());
             for _ in 0..len {
-                let below = first_below.draw(rng) as usize;
-                let places = self.deal(rng, [below, self.pivot - below]);
+                let places = if listing < self.steps {
+                    self.place_few(rng, &mut few)
+                } else {
+                    let below = first_below.draw(rng) as usize;
+                    self.deal(rng, [below, self.pivot - below])
+                };
                 for ((values, position), places) in
                     values.iter_mut().zip(self.positions).zip(places)
                 {
@@ -68,6 +78,27 @@ impl PermutedQuantiles {
                 .iter()
                 .map(|(_, own)| Series::new(0.0, values[own.sample].clone()));
             Ok(series.collect())
+        })
+    }
+
+    /// Where in the pool each sample has its two ranks. `few` is space for the places of the smaller.
+    fn place_few(&self, rng: &mut Stream, few: &mut Vec<u32>) -> [[usize; 2]; 2] {
+        let (small, rows) =
+            (usize::from(self.sizes[1] < self.sizes[0]), self.sizes[0] + self.sizes[1]);
+        few.clear();
+        while few.len() < self.sizes[small] {
+            few.resize_with(self.sizes[small], || uniform_below(rng, rows as u32));
+            few.sort_unstable();
+            few.dedup();
+        }
+        // A rank of the larger sample moves up by one for each place that is taken before it.
+        let free = |rank| {
+            few.iter().fold(rank, |place, &taken| place + usize::from(taken as usize <= place))
+        };
+        [0, 1].map(|sample| {
+            let position = self.positions[sample];
+            [position.rank, position.next_rank()]
+                .map(|rank| if sample == small { few[rank] as usize } else { free(rank) })
         })
     }
 

@@ -56,6 +56,16 @@ fn a_distance_must_have_its_tail_named() -> Outcome {
 }
 
 #[test]
+fn a_closure_may_assume_the_sizes_of_the_samples() -> Outcome {
+    let ab = TwoSample::new(&[7.0, 8.0, 9.0], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    let test = HypothesisTest::new(&ab, Permutation);
+    let gap = test.run_fn(|ab| mean(ab.a()) - mean(&ab.b()[..6]))?;
+    assert_close(gap.p_value(), 2.0 / 84.0, 1e-12);
+    assert_eq!(test.run_fn(|ab| ab.a().to_vec())?.len(), 3);
+    Ok(())
+}
+
+#[test]
 fn a_p_value_at_its_floor_prints_as_a_bound() -> Outcome {
     // Only 2 of 155 million arrangements are as extreme.
     let (a, b): (Vec<f64>, Vec<f64>) = (0..15).map(f64::from).map(|i| (100.0 + i, i)).unzip();
