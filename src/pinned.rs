@@ -119,7 +119,8 @@ fn test_paths() -> Result<Vec<(&'static str, u32)>, Error> {
         ("short-lists", test!(split(&uniform(2_000), 31), Permutation, gap)),
         ("swapped", test!(split(&uniform(2_000), 60), Permutation, gap)),
         ("marked", test!(split(&uniform(2_000), 60), Permutation, Studentized(gap))),
-        ("labels", test!(Groups::new(uniform(1_000).chunks(90)), Permutation, FStatistic)),
+        ("shuffled-groups", test!(Groups::new(uniform(1_000).chunks(90)), Permutation, FStatistic)),
+        ("labels", test!(Groups::new(uniform(17_000).chunks(2_200)), Permutation, FStatistic)),
         (
             "listed-strata",
             test!(split(&keyed(90, 21), 40), Permutation => stratify_by(|row| row.0), keyed_gap),

@@ -112,7 +112,7 @@ impl BootstrapRun<'_> {
 
         let weighted = |weighing| resampled_weights(weighing, schemes, study.pools[0].pool.source);
         let (sampler, jackknife_steps) = match &path {
-            Path::Sums(resampler) => (resampler.sampler().on_kernel(recipe), 0),
+            Path::Sums(resampler) => (resampler.sampler().on_kernel(), 0),
             Path::Weights(weighing, omissions) => (weighted(weighing), omissions.len()),
             Path::Tally(weighing, thinnings) => (weighted(weighing), thinnings.len()),
             Path::Plain(omissions) => (self.plain_sampler(), omissions.len()),

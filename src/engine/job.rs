@@ -23,7 +23,7 @@ pub(crate) struct Job<'a> {
     pub width: usize,
     /// A low guess at the nanoseconds that one replicate takes, from the size of the data.
     pub cost: f64,
-    /// False if the user's code runs for each replicate, which may take far longer than the guess.
+    /// False if the user's code runs on each data set, which may take far longer than the guess.
     pub is_cost_known: bool,
     pub monitor: &'a Monitor<'a>,
 }

@@ -219,7 +219,7 @@ impl Search<'_> {
             .as_ref()
             .map(WeightedNull::sampler)
             .or_else(|| choose_kernel(self.recipe, self.profiled, self.design, self.kernel))
-            .map(|sampler| sampler.on_kernel(self.recipe))
+            .map(Sampler::on_kernel)
             .unwrap_or_else(|| Sampler::new(self.rows.max(20) as f64, plain));
         let settings = &self.options.settings;
         let monitor =

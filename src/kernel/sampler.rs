@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::engine::progress::{Monitor, Ticker};
 use crate::engine::{job::Job, settings::Settings};
 use crate::error::Error;
-use crate::plan::{formula::Formula, recipe::Recipe, values::Series};
+use crate::plan::{formula::Formula, values::Series};
 use crate::random::stream::Stream;
 
 /// The measures of some replicates.
@@ -32,9 +32,9 @@ impl<'a> Sampler<'a> {
         Sampler { cost, counts_outputs: false, is_cost_known: false, draw: Box::new(draw) }
     }
 
-    /// Marks a kernel, which runs none of the user's code unless an output of `recipe` does.
-    pub fn on_kernel(self, recipe: &Recipe) -> Self {
-        Sampler { is_cost_known: recipe.outputs.iter().all(|output| !output.is_custom), ..self }
+    /// Marks a kernel, which never hands a data set to the user's code.
+    pub fn on_kernel(self) -> Self {
+        Sampler { is_cost_known: true, ..self }
     }
 
     /// The replicates of each formula. `inspect` sees each chunk's replicates and their measures.

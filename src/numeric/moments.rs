@@ -18,6 +18,7 @@ pub(crate) fn safe_scale(magnitude: f64) -> f64 {
 }
 
 /// The sums of M terms of K columns. It adds in the same order as [`sum_by`].
+#[expect(clippy::needless_range_loop, reason = "each index serves all columns")]
 fn sum<const K: usize, const M: usize>(
     columns: [&AnyNumbers; K],
     terms: impl Fn([f64; K]) -> [f64; M],

@@ -59,7 +59,7 @@ pub(crate) fn sorted_ranks(values: &[f64], first: usize, last: usize) -> Vec<f64
 /// `None` if that would save little, or the bounds missed.
 fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>)> {
     let n = values.len();
-    if n < 2048 || last - first > n / 8 {
+    if n < 768 || last - first > n / 8 {
         return None;
     }
     let count = 2 * n.isqrt();

@@ -16,6 +16,13 @@ fn splits(len: usize) -> [usize; 9] {
     [1, sparse(300), sparse(140), sparse(12), len / 8, len / 4, len * 2 / 5, len / 2, len * 5 / 6]
 }
 
+/// Sizes that call for masks, for a shuffle and for labels.
+const MANY_GROUPS: [&[usize]; 3] = [
+    &[31, 97, 43, 5, 151, 67],
+    &[211, 2, 307, 59, 1009, 401, 13, 127],
+    &[4111, 3, 6067, 593, 2009, 1409, 131, 277],
+];
+
 fn hypergeometric_masses(all: usize, marked: usize, drawn: usize) -> Vec<f64> {
     let ways = |n: usize, k: usize| ln_binomial(n as u64, k as u64);
     let mass = |k| (ways(marked, k) + ways(all - marked, drawn - k) - ways(all, drawn)).exp();
@@ -70,7 +77,7 @@ fn every_very_small_group_is_equally_likely() {
 /// With groups of unlike sizes, F tells which of them two marked rows have joined.
 #[test]
 fn two_rows_join_many_groups_at_their_rates() -> Outcome {
-    for sizes in [&[31, 97, 43, 5, 151, 67][..], &[211, 2, 307, 59, 1009, 401, 13, 127]] {
+    for sizes in MANY_GROUPS {
         let len: usize = sizes.iter().sum();
         let with_ones_in = |first: usize, second: usize| {
             let mut groups: Vec<Vec<f64>> = sizes.iter().map(|&size| vec![0.0; size]).collect();
@@ -96,14 +103,16 @@ fn two_rows_join_many_groups_at_their_rates() -> Outcome {
 /// Under permutation, k groups explain (k - 1) / (n - 1) of the variance on average.
 #[test]
 fn many_groups_explain_their_share_of_the_variance() -> Outcome {
-    let sizes = [31, 97, 43, 5, 151, 67];
-    let groups = Groups::new(sizes.map(|size| Vec::from_iter((0..size).map(|row| row % 2))));
-    let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(20_000);
-    let (between, within) = (5.0, f64::from(sizes.iter().sum::<i32>()) - 6.0);
-    let share = |f: &f64| f * between / (f * between + within);
-    let shares = Vec::from_iter(test.run(FStatistic)?.null_values().iter().map(share));
-    let gap = mean(&shares) - between / (between + within);
-    assert_score("the share explained", gap, moment(&shares, 2) / 20_000.0);
+    for sizes in MANY_GROUPS {
+        let groups =
+            Groups::new(sizes.iter().map(|&size| Vec::from_iter((0..size).map(|row| row % 2))));
+        let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(20_000);
+        let (between, all) = ((sizes.len() - 1) as f64, (sizes.iter().sum::<usize>() - 1) as f64);
+        let share = |f: &f64| f * between / (f * between + all - between);
+        let shares = Vec::from_iter(test.run(FStatistic)?.null_values().iter().map(share));
+        let gap = mean(&shares) - between / all;
+        assert_score(&format!("{sizes:?}"), gap, moment(&shares, 2) / 20_000.0);
+    }
     Ok(())
 }
 

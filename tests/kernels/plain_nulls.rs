@@ -153,6 +153,18 @@ fn several_groups() -> Outcome {
 }
 
 #[test]
+fn many_groups_with_several_sums() -> Outcome {
+    for (count, size) in [(40, 4), (9, 40)] {
+        let groups = Groups::new(normal(count * size, 2).chunks(size));
+        let test = HypothesisTest::new(&groups, Permutation).monte_carlo().resamples(4000);
+        let (test, welch) = (test.alternative(Alternative::Greater), Studentized(FStatistic));
+        let plain = test.run_fn(|groups| welch.estimate(groups))?;
+        assert_agree(&format!("{count} of {size}"), &[test.run(welch)?], &[plain]);
+    }
+    Ok(())
+}
+
+#[test]
 fn flips_swaps_and_pairings() -> Outcome {
     for (len, shape) in [12, 70, 600].into_iter().flat_map(|n| SHAPES.map(|s| (n, s))) {
         let (case, count) = (format!("{len} {shape:?}"), resamples_for(len + 50, 600_000));

@@ -67,7 +67,7 @@ pub(crate) fn objections_of(evidence: &Evidence, sample: usize, is_slow: bool) -
 
 /// Whether enough rows lie beyond a quantile, and they come from enough units.
 fn has_reach(values: &[f64], units: &Units, share: f64) -> bool {
-    let (cut, side) = (quantile(&values.to_vec(), share), share - 0.5);
+    let (cut, side) = (quantile(values, share), share - 0.5);
     let mut reaches = vec![false; units.count()];
     (0..values.len())
         .for_each(|row| reaches[units.of_row(row)] |= (values[row] - cut) * side >= 0.0);

@@ -13,19 +13,20 @@ use crate::rounding::profiled::Profiled;
 
 /// The kernel that suits a sample.
 ///
-/// The thresholds follow from these gains. Each gain is a kernel's speed over the
-/// next best path's. They come from timing whole calls with one kernel turned off, on one thread
-/// of an AMD Zen 5.
+/// The thresholds follow from these gains, each a kernel's speed over the next best path's. They
+/// come from timing whole calls with that kernel turned off, on one thread of an AMD Zen 5 with AVX2.
 ///
 /// | Kernel | Gain |
 /// |---|---|
-/// | Quantiles over counts | 2.2 at 30 rows, 9 at 1,000 |
-/// | Counts over indices | 0.9 at 100 rows (1.0 with walks), 1.3 at 300, 4.9 at 100,000 |
-/// | Indices over counts | 2.3 at 30 rows |
-/// | Counted indices over the plain path | 9 for a median in strata of 4, where counts are slower still |
-/// | Counts in pieces over whole strata | 1.0 at 4 million rows, 2.7 at 10 million |
-/// | Ties within counts | 7 on 60 distinct values, and on 0/1 data |
-/// | Blocks over the plain path | 11 for a mean of 100 rows, 4.9 for a median |
+/// | Quantiles over counts | 2.3 at 30 rows, 17 at 1,000 |
+/// | Counts over indices | 1.0 at 250 rows (with walks, at 100), 1.2 at 300, 3.4 at 100,000 |
+/// | Indices over counts | 4.2 at 30 rows, 1.6 at 100 |
+/// | Listed runs over single indices | 1.4 at 30 rows, 2.2 in strata of 4 |
+/// | Counted indices over the plain path | 6.5 for a median in strata of 4 |
+/// | Counts in pieces over whole strata | 1.5 at 4 million rows |
+/// | Ties within counts | 6.3 on 60 distinct values |
+/// | Blocks over the plain path | 17 for a mean of 100 rows, 7.9 for a median |
+/// | Scattered blocks over indices | 1.2 at 100,000 rows, by code that permutations need anyway |
 fn choose<'a>(
     mut terms: Terms<'a>,
     sample: usize,

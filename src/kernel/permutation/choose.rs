@@ -1,6 +1,6 @@
 //! Chooses the kernel that simulates a null distribution.
 
-use super::labels::{Labels, MOST_GROUPS};
+use super::groups::ManyGroups;
 use super::rearranged::{Joining, Rearranged};
 use super::strata::ShuffledStrata;
 use super::{pairing::paired_anew, quantiles::PermutedQuantiles, sparse::Sparse};
@@ -8,22 +8,22 @@ use crate::design::rearrangement::{Partition, Rearrangement};
 use crate::design::units::Units;
 use crate::kernel::sampler::Sampler;
 use crate::kernel::terms::{set::Terms, sums::Sums};
-use crate::plan::recipe::Recipe;
 use crate::plan::summary::{Measure, Summary};
 use crate::plan::values::{Inexact, Series};
+use crate::plan::{columns::Columns, recipe::Recipe};
 use crate::random::{pmf::Pmf, stream::Stream};
 use crate::rounding::profiled::Profiled;
 
 /// Masks take a pass for each group.
 const MOST_MASKED: usize = 32;
 
-fn takes_labels(recipe: &Recipe, Partition { units, groups, .. }: &Partition) -> bool {
+fn has_many_groups(recipe: &Recipe, Partition { units, groups, .. }: &Partition) -> bool {
     let is_sum = |measure: &Measure| {
         !matches!(measure.summary, Summary::Quantile(..) | Summary::TrimmedMean(..))
     };
-    (6..=MOST_GROUPS).contains(groups)
+    // The dealer takes up to 255 units.
+    (*groups > MOST_MASKED || *groups >= 8 && units.count() > 255)
         && units.strata.len() == 1
-        && units.count() > 255.max(4 * groups)
         && !recipe.columns.is_empty()
         && recipe.measures.iter().all(is_sum)
 }
@@ -46,7 +46,7 @@ pub(crate) fn rearranged<'a>(
     match design {
         _ if PermutedQuantiles::new(profiled, design).is_some() => None,
         Rearrangement::Partition(partition)
-            if partition.groups <= MOST_MASKED || takes_labels(recipe, partition) =>
+            if partition.groups <= MOST_MASKED || has_many_groups(recipe, partition) =>
         {
             Some(Rearranged::partition(terms()?, partition))
         }
@@ -57,19 +57,23 @@ pub(crate) fn rearranged<'a>(
 
 /// The kernel that suits a test, if any does.
 ///
-/// The thresholds follow from these gains. Each gain is a kernel's speed over the
-/// next best path's. They come from timing whole calls with one kernel turned off, on one thread
-/// of an AMD Zen 5.
+/// The thresholds follow from these gains, each a kernel's speed over the next best path's. They
+/// come from timing whole calls with that kernel turned off, on one thread of an AMD Zen 5 with AVX2.
 ///
 /// | Kernel | Gain |
 /// |---|---|
-/// | Pairing over the plain path | 2.8 at 120 rows, 1.9 at 120,000 |
-/// | A binomial table over the plain path | 14 |
-/// | Sparse lists over masks | 3.7 for 1 unit in 100, 1.8 for 1 in 20 |
-/// | Gaps over indices, in those lists | 1.6 for 1 unit in 100, 2.7 for 1 in 20 |
-/// | The dealer over masks | 2.5 at 40 rows, 1.05 at 120, where it loses on AVX2; it counts a stratum's places in a byte |
-/// | Masks over the plain path | 18 for 2 groups, 2.5 for 12; each group takes a pass of its own |
-/// | Ties within masks | 5.9 on 5 distinct values |
+/// | Quantiles over masks | 1.6 at 120 rows, 9.8 at 120,000 |
+/// | Pairing over the plain path | 3.2 at 120 rows, 2.4 at 120,000 |
+/// | A binomial table over the plain path | 18 |
+/// | Sparse lists over masks | 4.7 for 1 unit in 100, 1.8 for 1 in 20 |
+/// | Within those: scattering | 1.6 for 1 unit in 100, 2.2 for 1 in 20 |
+/// | Within those: short lists | For 20 of 1,000, 1.1 with one term and 2.1 with two |
+/// | Within those: swaps over marks | 2.7 for 100 of 1,000 |
+/// | Twelve groups at once over masks | 2.4 at 840 rows, 1.4 at 120,000, where labels gain 1.4 over a shuffle |
+/// | Listed arrangements over the dealer | 3.1 in strata of 4 |
+/// | The dealer over masks | For 3 groups, 1.4 at 120 rows and 1.0 at 240; it counts a stratum's places in a byte |
+/// | Masks over the plain path | 14 for 2 groups; each group takes a pass of its own |
+/// | Ties within masks | 3.9 on 5 distinct values |
 pub(crate) fn choose_kernel<'a>(
     recipe: &Recipe,
     profiled: &'a Profiled,
@@ -101,9 +105,11 @@ pub(crate) fn choose_kernel<'a>(
             sparse.add_drawn(rng, &mut drawn[0])
         }));
     }
-    if matches!(design, Rearrangement::Partition(partition) if takes_labels(recipe, partition)) {
-        let labels = Labels::new(&null.by_unit(&null.taken()), units, null.strata[0].1.shares());
-        return Some(summing(null, labels.cost(), move |rng, drawn| labels.add_drawn(rng, drawn)));
+    if matches!(design, Rearrangement::Partition(partition) if has_many_groups(recipe, partition)) {
+        let shares = null.strata[0].1.shares();
+        let groups = ManyGroups::new(&null.by_unit(&null.taken()), units, shares);
+        let cost = (0.3 + 0.3 * null.terms.width() as f64) * (units + 8 * shares.len()) as f64;
+        return Some(summing(null, cost, move |rng, drawn| groups.add_drawn(rng, shares, drawn)));
     }
     let largest_dealt = match (null.drawn.len(), units) {
         (1, ..=4096) => 15,

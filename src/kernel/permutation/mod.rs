@@ -3,7 +3,7 @@
 pub(crate) mod choose;
 mod dealer;
 pub(crate) mod exact;
-mod labels;
+mod groups;
 mod masks;
 mod pairing;
 mod quantiles;

@@ -12,7 +12,7 @@ use crate::random::words::{Radix, Row, WORDS};
 use crate::random::{picks::Picks, stream::Stream};
 
 pub(crate) enum Sparse {
-    Scattered(Scattered),
+    Scattered(Box<Scattered>),
     Listed {
         terms: TermsByUnit,
         lists: ShortLists,
@@ -34,7 +34,7 @@ pub(crate) enum Sparse {
 impl Sparse {
     pub fn new(source: &impl Columns, units: usize, wanted: usize) -> Self {
         if let Some(scatter) = Scatter::new(units, wanted, true) {
-            return Sparse::Scattered(Scattered::new(source, scatter));
+            return Sparse::Scattered(Box::new(Scattered::new(source, scatter)));
         }
         if let Some(lists) = ShortLists::new(units, wanted) {
             return Sparse::Listed { terms: TermsByUnit::new(source, 0..units), lists, units };
@@ -112,8 +112,7 @@ fn swap_to_end(mut values: &mut [f64], rows: &[Row], lane: usize) -> f64 {
     (totals[0] + totals[1]) + (totals[2] + totals[3])
 }
 
-/// Finds repeats by marking each unit with the last replicate that drew it. A chunk has far fewer
-/// than 65,535.
+/// Finds repeats by a bit for each unit.
 fn add_marked(
     rng: &mut Stream,
     terms: &TermsByUnit,
@@ -122,17 +121,19 @@ fn add_marked(
     sums: &mut Sums,
 ) {
     let (mut picks, mut list) = (Picks::default(), Vec::new());
-    let mut holders = vec![0; radix.first_bound() as usize];
+    let mut marks = vec![0u64; radix.first_bound() as usize / 64 + 1];
     for replicate in 0..sums.len {
-        let (ahead, now) = (wanted * (sums.len - 1 - replicate), replicate as u16 + 1);
+        let ahead = wanted * (sums.len - 1 - replicate);
         picks.take(rng, radix, wanted, ahead).clone_into(&mut list);
         for unit in &mut list {
-            while std::mem::replace(&mut holders[*unit as usize], now) == now {
+            while marks[*unit as usize / 64] >> (*unit % 64) & 1 == 1 {
                 *unit = picks.take(rng, radix, 1, ahead)[0];
             }
+            marks[*unit as usize / 64] |= 1 << (*unit % 64);
             *unit += 1;
         }
         terms.add_list(&list, sums, replicate);
+        list.iter().for_each(|&unit| marks[(unit - 1) as usize / 64] = 0);
     }
 }
 

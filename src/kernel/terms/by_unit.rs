@@ -178,8 +178,8 @@ fn gather_narrow<const WIDTH: usize>(
 ) {
     let add = |sum: [f64; WIDTH], unit: &[f64; WIDTH]| each(|k| sum[k] + unit[k]);
     let sums: [_; ABREAST] = gather(values, size, (picks, 0), draws, [0.0; WIDTH], add);
-    for place in 0..WIDTH {
-        visit(terms.start + place, each(|lane| sums[lane][place]));
+    for (place, term) in (0..WIDTH).zip(terms.start..) {
+        visit(term, each(|lane| sums[lane][place]));
     }
 }
 

@@ -32,7 +32,7 @@ impl SubsetSums {
     pub fn block_for(units: usize, width: usize) -> usize {
         match units.saturating_mul(width) {
             ..=2048 => 8,
-            ..=1_000_000 => 4,
+            2049..=1_000_000 => 4,
             _ => 2,
         }
     }

@@ -1,13 +1,14 @@
 //! Turns weights into measures, eight data sets at a time.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use crate::engine::threads::map_on_threads;
 use crate::error::Error;
 use crate::kernel::sampler::Drawn;
 use crate::numeric::tiles::tiles;
 use crate::numeric::weighted::order::sorted_rows;
-use crate::numeric::weighted::weights::{LANES, RowWeights};
+use crate::numeric::weighted::weights::{LANES, Line, RowWeights};
 use crate::plan::summary::{Scanned, Summary};
 use crate::plan::values::{Inexact, Series};
 use crate::plan::{recipe::Recipe, scan::Scan};
@@ -25,6 +26,8 @@ pub(crate) struct Weighing<'a> {
     /// The number of rows that each sample's weights belong to.
     rows: Vec<usize>,
     is_counted: bool,
+    /// The scans' working space, kept between chunks, since fresh memory is slow to touch.
+    spaces: Mutex<Vec<Vec<Line>>>,
 }
 
 impl<'a> Weighing<'a> {
@@ -43,7 +46,7 @@ impl<'a> Weighing<'a> {
         let scans = map_on_threads(measures.collect(), work_ns, |(&measure, &offset)| {
             Scan::new(measure, offset, column)
         });
-        Weighing { scans, routine, offsets, rows, is_counted }
+        Weighing { scans, routine, offsets, rows, is_counted, spaces: Mutex::default() }
     }
 
     /// Nanoseconds a replicate, roughly, with the drawing.
@@ -65,7 +68,9 @@ impl<'a> Weighing<'a> {
         };
         let mut weights = Vec::from_iter(self.rows.iter().map(blank));
         let mut values = vec![Vec::new(); self.offsets.len()];
-        let (mut own, mut returned, mut space) = (Vec::new(), Vec::new(), Vec::new());
+        let spaces = || self.spaces.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut own, mut returned) = (Vec::new(), Vec::new());
+        let mut space = spaces().pop().unwrap_or_default();
         for batch in tiles(0..len, LANES) {
             fill(batch.clone(), &mut weights);
             for (scan, values) in self.scans.iter().zip(&mut values) {
@@ -88,6 +93,7 @@ impl<'a> Weighing<'a> {
                 tick()?;
             }
         }
+        spaces().push(space);
         Ok(self
             .offsets
             .iter()

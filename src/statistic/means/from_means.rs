@@ -91,6 +91,7 @@ fn finish_each<O: Output, const K: usize>(
 ) {
     let (len, columns) = (columns[0].len(), &columns[..K]);
     // Eight replicates at a time use the whole of each cache line that they touch.
+    #[expect(clippy::useless_vec, reason = "thousands of means would crowd the stack")]
     let mut points = vec![[0.0; K]; 8];
     let (points, mut results) = (&mut points[..8], Vec::with_capacity(8));
     for start in (0..len / 8 * 8).step_by(8) {

@@ -1,17 +1,77 @@
-//! Deals one large stratum to many groups in a single pass, by a random byte for each unit.
+//! Deals one stratum to many groups, where a mask for each would take too many passes.
 //!
-//! The byte names a group, at about the right rate. Random units then move from the groups that got
-//! too many to those that got too few. No step tells units apart, and the sizes come out right, so
-//! every arrangement is equally likely.
+//! Small groups are simply shuffled. For large ones each unit takes a random byte, its *label*, which
+//! names a group at about the right rate. Random units then move from the groups that got too many
+//! to those that got too few. No step tells units apart, and the sizes come out right, so every
+//! arrangement is equally likely.
 
 use rand::Rng;
 
-use crate::kernel::terms::{sums::Sums, table::Table};
+use crate::kernel::terms::{by_unit::TermsByUnit, sums::Sums, table::Table};
+use crate::numeric::lanes::sum_by;
 use crate::plan::columns::Columns;
-use crate::random::{picks::Picks, stream::Stream, words::Radix};
+use crate::random::{picks::Picks, shuffle::shuffle, stream::Stream, words::Radix};
 
 /// A byte must be able to name them all.
-pub(crate) const MOST_GROUPS: usize = 256;
+const MOST_GROUPS: usize = 256;
+
+/// With fewer units than this in a group, mending the sizes costs more than labels save.
+const LEAST_LABELLED: usize = 2000;
+
+pub(crate) enum ManyGroups {
+    /// The units' only term.
+    Values(Vec<f64>),
+    Units(TermsByUnit, usize),
+    Labelled(Box<Labels>),
+}
+
+impl ManyGroups {
+    /// `shares` are those of the drawn groups.
+    pub fn new(source: &impl Columns, units: usize, shares: &[usize]) -> Self {
+        if shares.len() < MOST_GROUPS && units >= LEAST_LABELLED * shares.len() {
+            ManyGroups::Labelled(Box::new(Labels::new(source, units, shares)))
+        } else if source.width() == 1 {
+            ManyGroups::Values(source.to_vec(0, 0..units))
+        } else {
+            ManyGroups::Units(TermsByUnit::new(source, 0..units), units)
+        }
+    }
+
+    /// Adds a fresh arrangement to every replicate of each drawn group's sums.
+    pub fn add_drawn(&self, rng: &mut Stream, shares: &[usize], drawn: &mut [Sums]) {
+        match self {
+            ManyGroups::Values(values) => {
+                deal(rng, values.clone(), shares, drawn, |own, sums, at| {
+                    sums.row_mut(0)[at] += sum_by(own, |&value| [value])[0]
+                })
+            }
+            ManyGroups::Units(terms, units) => {
+                deal(rng, (1..=*units as u32).collect(), shares, drawn, |own, sums, at| {
+                    terms.add_list(own, sums, at)
+                })
+            }
+            ManyGroups::Labelled(labels) => labels.add_drawn(rng, drawn),
+        }
+    }
+}
+
+/// Shuffles `items` for each replicate, and tells `add` each group's share, its sums and the replicate.
+fn deal<T>(
+    rng: &mut Stream,
+    mut items: Vec<T>,
+    shares: &[usize],
+    drawn: &mut [Sums],
+    add: impl Fn(&[T], &mut Sums, usize),
+) {
+    for replicate in 0..drawn[0].len {
+        shuffle(rng, &mut items);
+        let mut left = &items[..];
+        for (sums, &share) in drawn.iter_mut().zip(shares) {
+            add(&left[..share], sums, replicate);
+            left = &left[share..];
+        }
+    }
+}
 
 pub(crate) struct Labels {
     table: Table,
@@ -22,7 +82,7 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
-    pub fn new(source: &impl Columns, units: usize, shares: &[usize]) -> Self {
+    fn new(source: &impl Columns, units: usize, shares: &[usize]) -> Self {
         let sizes = [shares, &[units - shares.iter().sum::<usize>()]].concat();
         let mut cells: Vec<u8> = Vec::new();
         for (group, &size) in sizes.iter().enumerate() {
@@ -43,12 +103,7 @@ impl Labels {
         Labels { table, sizes, group_of, radix: Radix::new(units) }
     }
 
-    pub fn cost(&self) -> f64 {
-        (0.3 + 0.3 * self.table.width() as f64) * self.table.len as f64
-    }
-
-    /// Adds a fresh arrangement to every replicate of each drawn group's sums.
-    pub fn add_drawn(&self, rng: &mut Stream, drawn: &mut [Sums]) {
+    fn add_drawn(&self, rng: &mut Stream, drawn: &mut [Sums]) {
         let (units, columns) = (self.table.len, &self.table.columns);
         let (mut bytes, mut picks) = (vec![0; units], Picks::default());
         let mut totals = vec![[0.0; MOST_GROUPS]; columns.len()];
