@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::influence::{Influence, Powers};
-use super::path::plain::Keep;
 use crate::design::units::{Resampling, independent};
 use crate::engine::{settings::Settings, threads::map_on_threads};
 use crate::kernel::bootstrap::choose::Resampler;
@@ -169,6 +168,29 @@ impl Omissions {
         true
     }
 
+    /// Gives each of some omissions a lane, in which the rows that it keeps have the weight 1.
+    pub fn weigh(
+        &self,
+        omissions: Range<usize>,
+        schemes: &[Resampling],
+        weights: &mut [RowWeights],
+    ) {
+        let mut kept = Vec::new();
+        for (sample, (scheme, weights)) in schemes.iter().zip(weights).enumerate() {
+            let RowWeights::Small(weights) = weights else { continue };
+            weights.fill([1; LANES]);
+            for (lane, omission) in omissions.clone().enumerate() {
+                let (own, gone) = &self.omitted[omission];
+                if scheme.units.unit_of.is_none() && *own == sample {
+                    gone.iter().for_each(|&row| weights[row as usize][lane] = 0);
+                } else if self.keep(omission, sample, scheme, &mut kept) {
+                    weights.iter_mut().for_each(|weight| weight[lane] = 0);
+                    kept.iter().for_each(|&row| weights[row as usize][lane] = 1);
+                }
+            }
+        }
+    }
+
     /// Adds each formula's values on the omissions to its influence.
     pub fn add(&self, series: &[Vec<f64>], influences: &mut [Influence]) {
         for (influence, values) in influences.iter_mut().zip(series) {
@@ -179,22 +201,6 @@ impl Omissions {
             };
             influence.powers =
                 self.strata.iter().map(|strata| strata.iter().map(powers).collect()).collect();
-        }
-    }
-}
-
-/// Writes into each lane a weight of 1 for the rows that one omission keeps, and 0 for the others.
-pub(super) fn weigh_kept(keep: &Keep, omissions: Range<usize>, weights: &mut [RowWeights]) {
-    let mut kept = Vec::new();
-    for (sample, weights) in weights.iter_mut().enumerate() {
-        let RowWeights::Small(weights) = weights else { continue };
-        weights.fill([0; LANES]);
-        for (lane, omission) in omissions.clone().enumerate() {
-            if keep(omission, sample, &mut kept) {
-                kept.iter().for_each(|&row| weights[row as usize][lane] = 1);
-            } else {
-                weights.iter_mut().for_each(|weight| weight[lane] = 1);
-            }
         }
     }
 }

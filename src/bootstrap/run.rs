@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::influence::{BcaTerms, Influence, SampleInfluence, effective_units};
 use super::interval::evidence::{Evidence, Study};
-use super::jackknife::{Omissions, jackknife_by_kernel, weigh_kept};
+use super::jackknife::{Omissions, jackknife_by_kernel};
 use super::{interval::choose::choose_default, path::plain::Resamples, path::thinning::Thinnings};
 use super::{replicates::Replicates, resampled::Resampled};
 use crate::design::{resampled_rows::RowDrawer, units::Resampling};
@@ -213,7 +213,13 @@ impl BootstrapRun<'_> {
                     let measures = match path {
                         Path::Weights(weighing, _) => weighing.record(
                             own.len(),
-                            &mut |batch, weights| weigh_kept(&keep, batch, weights),
+                            &mut |batch, weights| {
+                                omissions.weigh(
+                                    own.start + batch.start..own.start + batch.end,
+                                    self.schemes,
+                                    weights,
+                                )
+                            },
                             &mut || ticker.tick(),
                         ),
                         _ => self.plain.subsets(&keep, own.len(), self.recorder(own.len()), ticker),

@@ -15,6 +15,9 @@ struct Level {
     outcomes: [[u8; 64]; 4],
     /// Bytes above this one are left to the next level.
     last_cell: u8,
+    /// The outcome of each 16 cells, if that settles the first three quarters. The look-up is then
+    /// far cheaper on most processors.
+    sixteens: Option<[u8; 64]>,
 }
 
 pub(crate) struct ByteLaw {
@@ -29,16 +32,17 @@ impl ByteLaw {
         let (mut levels, mut reach) = (Vec::new(), 1.0);
         while reach > 1.0 / 512.0 {
             let cells_per_weight = 256.0 / weights.iter().sum::<f64>();
-            let (mut outcomes, mut used) = ([[0; 64]; 4], 0);
-            for (outcome, weight) in (0..=255).zip(&mut weights) {
+            let (mut cells, mut used) = ([0; 256], 0);
+            for (cells, weight) in cells.iter_mut().zip(&mut weights) {
                 *weight *= cells_per_weight;
-                let cells = (*weight as usize).min(256 - used);
-                outcomes.as_flattened_mut()[used..used + cells].fill(outcome);
-                *weight -= cells as f64;
-                used += cells;
+                *cells = (*weight as usize).min(256 - used);
+                *weight -= *cells as f64;
+                used += *cells;
             }
-            let Some(last_cell) = used.checked_sub(1) else { break };
-            levels.push(Level { outcomes, last_cell: last_cell as u8 });
+            if used == 0 {
+                break;
+            }
+            levels.push(Level::new(&cells));
             reach *= (256 - used) as f64 / 256.0;
         }
         let rest = (reach > 0.0).then(|| Pmf { first: 0, masses: weights }.alias_table());
@@ -87,6 +91,22 @@ impl ByteLaw {
 }
 
 impl Level {
+    /// Gives each outcome its number of cells. All whole runs of 16 come first.
+    fn new(cells: &[usize; 256]) -> Self {
+        let (mut outcomes, mut used, mut ends) = ([[0; 64]; 4], 0, [0; 2]);
+        for (part, end) in ends.iter_mut().enumerate() {
+            for (outcome, cells) in (0..=255).zip(cells).filter(|(_, cells)| **cells > 0) {
+                let own = [cells / 16 * 16, cells % 16][part];
+                outcomes.as_flattened_mut()[used..used + own].fill(outcome);
+                used += own;
+            }
+            *end = used;
+        }
+        let sixteens = (ends[0] >= 192)
+            .then(|| std::array::from_fn(|lane| outcomes.as_flattened()[lane % 16 * 16]));
+        Level { outcomes, last_cell: (used - 1) as u8, sixteens }
+    }
+
     #[inline(always)]
     fn count_passed<S: Simd>(&self, simd: S, bytes: &[u8]) -> usize {
         let mut passed = 0;
@@ -107,19 +127,51 @@ impl Level {
     }
 
     #[inline(always)]
-    fn look_up<S: Simd>(&self, simd: S, bytes: &mut [u8], mut deeper: &[u8]) {
+    fn look_up<S: Simd>(&self, simd: S, bytes: &mut [u8], deeper: &[u8]) {
         let [a, b, c, d] = &self.outcomes;
         let (a, b) = (u8x64::load_array_ref(simd, a), u8x64::load_array_ref(simd, b));
         let (c, d) = (u8x64::load_array_ref(simd, c), u8x64::load_array_ref(simd, d));
+        if let Some(sixteens) = &self.sixteens {
+            let sixteens = u8x64::load_array_ref(simd, sixteens);
+            return self.replace(
+                simd,
+                bytes,
+                deeper,
+                #[inline(always)]
+                |cells| {
+                    let early = sixteens.swizzle_dyn_within_blocks(cells >> 4);
+                    cells.simd_gt(191).select(d.swizzle_dyn(cells & 63), early)
+                },
+            );
+        }
+        self.replace(
+            simd,
+            bytes,
+            deeper,
+            #[inline(always)]
+            |cells| {
+                let within = cells & 127;
+                cells
+                    .simd_gt(127)
+                    .select(c.concat_swizzle_dyn(d, within), a.concat_swizzle_dyn(b, within))
+            },
+        );
+    }
+
+    /// Replaces each byte by its outcome, or by the next of `deeper` if it is passed.
+    #[inline(always)]
+    fn replace<S: Simd>(
+        &self,
+        simd: S,
+        bytes: &mut [u8],
+        mut deeper: &[u8],
+        outcomes: impl Fn(u8x64<S>) -> u8x64<S>,
+    ) {
         for bytes in bytes.as_chunks_mut::<64>().0 {
             let cells = u8x64::load_array_ref(simd, bytes);
-            let within = cells & 127;
-            let outcomes = cells
-                .simd_gt(127)
-                .select(c.concat_swizzle_dyn(d, within), a.concat_swizzle_dyn(b, within));
             let is_passed = cells.simd_gt(self.last_cell);
             u8x64::from_slice(simd, &deeper[..64])
-                .expand_merge(is_passed, outcomes)
+                .expand_merge(is_passed, outcomes(cells))
                 .store_array(bytes);
             deeper = &deeper[is_passed.to_bitmask().count_ones() as usize..];
         }
