@@ -64,7 +64,7 @@ impl<'a> Blocks<'a> {
                     let windows = Table::of_columns(n, (0..terms.width()).map(totals));
                     match Scatter::new(n, draws, false) {
                         Some(scatter) => scattered = Some(Scattered::new(&windows, scatter)),
-                        None => indexed.extend(IndexedStrata::in_runs(&windows, 0..n, n, draws)),
+                        None => indexed.extend(IndexedStrata::in_runs(&windows, 0..n, n, draws, 1)),
                     }
                 }
             }

@@ -30,9 +30,9 @@ use crate::rounding::profiled::Profiled;
 fn choose<'a>(
     mut terms: Terms<'a>,
     sample: usize,
-    scheme: &'a Resampling,
+    schemes: &'a [Resampling],
 ) -> Box<dyn SampleKernel + 'a> {
-    let Resampling { units, block, .. } = scheme;
+    let Resampling { units, block, .. } = &schemes[sample];
     if let (None, None, Some(quantiles)) = (block, &units.unit_of, Quantiles::wanted_by(&terms)) {
         return Box::new(Quantiles::new(terms, quantiles));
     }
@@ -41,7 +41,7 @@ fn choose<'a>(
         return Box::new(Blocks::new(terms, sample, units, length));
     }
     let least_counted = if terms.has_walks() { 96 } else { 257 };
-    Box::new(Strata::new(terms, sample, scheme, least_counted))
+    Box::new(Strata::new(terms, sample, schemes, least_counted))
 }
 
 pub(crate) struct Resampler<'a> {
@@ -74,9 +74,8 @@ impl<'a> Resampler<'a> {
             ..measure
         });
         let samples = terms.into_iter().enumerate().collect();
-        let kernels = map_on_threads(samples, work_ns, |(sample, terms)| {
-            choose(terms, sample, &schemes[sample])
-        });
+        let kernels =
+            map_on_threads(samples, work_ns, |(sample, terms)| choose(terms, sample, schemes));
         Some(Resampler { kernels, schemes, whole: whole.collect() })
     }
 

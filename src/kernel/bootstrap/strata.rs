@@ -64,9 +64,10 @@ impl<'a> Strata<'a> {
     pub fn new(
         terms: Terms<'a>,
         sample: usize,
-        scheme: &'a Resampling,
+        schemes: &'a [Resampling],
         least_counted: usize,
     ) -> Self {
+        let (scheme, samples) = (&schemes[sample], schemes.len());
         // Samples that share their units must spend a stream alike, whatever their values.
         let (units, find_ties) = (&scheme.units, !scheme.is_shared);
         let count_rows = units.differ_in_size();
@@ -87,7 +88,9 @@ impl<'a> Strata<'a> {
                 listed.append(&source, units.clone());
                 match scheme.is_shared {
                     true => indexed.push(IndexedStrata::new(&listed, units, size, size)),
-                    false => indexed.extend(IndexedStrata::in_runs(&listed, units, size, size)),
+                    false => {
+                        indexed.extend(IndexedStrata::in_runs(&listed, units, size, size, samples))
+                    }
                 }
             }
             let work_ns = (units.count() * source.width()) as f64;

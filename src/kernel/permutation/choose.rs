@@ -1,6 +1,6 @@
 //! Chooses the kernel that simulates a null distribution.
 
-use super::groups::ManyGroups;
+use super::groups::{MOST_GROUPS, ManyGroups};
 use super::rearranged::{Joining, Rearranged};
 use super::strata::ShuffledStrata;
 use super::{pairing::paired_anew, quantiles::PermutedQuantiles, sparse::Sparse};
@@ -23,6 +23,7 @@ fn has_many_groups(recipe: &Recipe, Partition { units, groups, .. }: &Partition)
     };
     // The dealer takes up to 255 units.
     (*groups > MOST_MASKED || *groups >= 8 && units.count() > 255)
+        && *groups <= MOST_GROUPS
         && units.strata.len() == 1
         && !recipe.columns.is_empty()
         && recipe.measures.iter().all(is_sum)

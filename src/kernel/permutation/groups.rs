@@ -12,8 +12,9 @@ use crate::numeric::lanes::sum_by;
 use crate::plan::columns::Columns;
 use crate::random::{picks::Picks, shuffle::shuffle, stream::Stream, words::Radix};
 
-/// A byte must be able to name them all.
-const MOST_GROUPS: usize = 256;
+/// A byte must be able to name them all. With more, the time to turn each group's sums into
+/// measures would also grow with the square of their number.
+pub(crate) const MOST_GROUPS: usize = 256;
 
 /// With fewer units than this in a group, mending the sizes costs more than labels save.
 const LEAST_LABELLED: usize = 2000;
@@ -28,7 +29,7 @@ pub(crate) enum ManyGroups {
 impl ManyGroups {
     /// `shares` are those of the drawn groups.
     pub fn new(source: &impl Columns, units: usize, shares: &[usize]) -> Self {
-        if shares.len() < MOST_GROUPS && units >= LEAST_LABELLED * shares.len() {
+        if units >= LEAST_LABELLED * shares.len() {
             ManyGroups::Labelled(Box::new(Labels::new(source, units, shares)))
         } else if source.width() == 1 {
             ManyGroups::Values(source.to_vec(0, 0..units))

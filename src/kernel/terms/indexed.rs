@@ -32,15 +32,16 @@ impl IndexedStrata {
     }
 
     /// The same draws in runs, and then any that are left over. How they spend a stream depends on
-    /// the number of terms.
+    /// the number of terms. The lists of all `samples` share the cache.
     pub fn in_runs(
         source: &impl Columns,
         units: Range<usize>,
         size: usize,
         draws: usize,
+        samples: usize,
     ) -> Vec<Self> {
         // A list should cost no more than a few hundred replicates. A tiny one always has room.
-        let room = MOST_LISTED / (units.len() / size * source.width()).max(1);
+        let room = MOST_LISTED / samples.div_ceil(4) / (units.len() / size * source.width()).max(1);
         let most = room.min(draws.saturating_mul(256)).max(16);
         let fits = |&run: &usize| size.checked_pow(run as u32).is_some_and(|runs| runs <= most);
         let run = (2..=draws.min(8)).take_while(fits).last().unwrap_or(1);
