@@ -37,21 +37,20 @@ impl<'a> RowDrawer<'a> {
         let units = &scheme.units;
         let run = |(units, size)| (units, size, Radix::new(size));
         let mut drawer = RowDrawer { scheme, runs: vec![], members: vec![], starts: vec![] };
+        // Independent rows are drawn without any of these.
+        let Some(unit_of) = &units.unit_of else { return drawer };
         if scheme.block.is_some() {
             drawer.runs.push(run((0..units.rows, units.rows)));
             return drawer;
         }
         drawer.runs.extend(runs_of(&units.strata).map(run));
-        if let Some(unit_of) = &units.unit_of {
-            drawer.starts = vec![0; units.count() + 1];
-            unit_of.iter().for_each(|&unit| drawer.starts[unit as usize] += 1);
-            (1..drawer.starts.len())
-                .for_each(|unit| drawer.starts[unit] += drawer.starts[unit - 1]);
-            drawer.members = vec![0; units.rows];
-            for (row, &unit) in unit_of.iter().enumerate().rev() {
-                drawer.starts[unit as usize] -= 1;
-                drawer.members[drawer.starts[unit as usize] as usize] = row as u32;
-            }
+        drawer.starts = vec![0; units.count() + 1];
+        unit_of.iter().for_each(|&unit| drawer.starts[unit as usize] += 1);
+        (1..drawer.starts.len()).for_each(|unit| drawer.starts[unit] += drawer.starts[unit - 1]);
+        drawer.members = vec![0; units.rows];
+        for (row, &unit) in unit_of.iter().enumerate().rev() {
+            drawer.starts[unit as usize] -= 1;
+            drawer.members[drawer.starts[unit as usize] as usize] = row as u32;
         }
         drawer
     }

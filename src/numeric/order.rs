@@ -17,18 +17,15 @@ fn from_key(key: u64) -> f64 {
     f64::from_bits(key ^ (((!key as i64 >> 63) as u64) | 1 << 63))
 }
 
-/// Calls `work` on the keys of the values of ranks `first..=last`, in some order.
-fn with_ranks<R>(
-    values: &[f64],
-    first: usize,
-    last: usize,
-    work: impl FnOnce(&mut [u64]) -> R,
-) -> R {
+/// Calls `work` on the keys of the values of ranks `first..=last`, sorted.
+fn with_ranks<R>(values: &[f64], first: usize, last: usize, work: impl FnOnce(&[u64]) -> R) -> R {
     let near = bracket(values, first, last);
     let (below, values) = near.as_ref().map_or((0, values), |(below, near)| (*below, near));
     with_buffer(|keys| {
         keys.extend(values.iter().map(|&value| to_key(value)));
-        work(isolate(keys, first - below, last - below))
+        let window = isolate(keys, first - below, last - below);
+        window.sort_unstable();
+        work(window)
     })
 }
 
@@ -47,10 +44,7 @@ fn isolate(keys: &mut [u64], first: usize, last: usize) -> &mut [u64] {
 
 /// The values of ranks `first..=last`, sorted.
 pub(crate) fn sorted_ranks(values: &[f64], first: usize, last: usize) -> Vec<f64> {
-    with_ranks(values, first, last, |keys| {
-        keys.sort_unstable();
-        keys.iter().map(|&key| from_key(key)).collect()
-    })
+    with_ranks(values, first, last, |keys| keys.iter().map(|&key| from_key(key)).collect())
 }
 
 /// A short list that holds ranks `first..=last`, and the number of values below it.
@@ -150,10 +144,7 @@ pub(crate) fn quantile(values: &[f64], probability: f64) -> f64 {
     }
     let position = Position::new(values.len(), probability);
     let (first, last) = (position.rank, position.next_rank());
-    with_ranks(values, first, last, |keys| {
-        keys.sort_unstable();
-        position.read(|rank| from_key(keys[rank - first]))
-    })
+    with_ranks(values, first, last, |keys| position.read(|rank| from_key(keys[rank - first])))
 }
 
 /// How many of `len` values a trimmed mean drops from each end.

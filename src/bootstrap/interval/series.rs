@@ -18,7 +18,7 @@ impl Study<'_> {
         }
         // A closure may follow the level of the series, its order, or its spread.
         let Some(series) = self.series.get(sample) else { return Vec::new() };
-        let middle = quantile(&series.clone(), 0.5);
+        let middle = quantile(series, 0.5);
         let distances = zip([series], |[x]| (x / 2.0 - middle / 2.0).abs());
         let squares = zip([&distances], |[distance]| distance * distance);
         [ranks(series), ranks(&distances)]

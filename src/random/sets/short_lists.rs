@@ -13,7 +13,7 @@ use crate::random::words::{Radix, Row, WORDS};
 /// The replicates that are listed together.
 const LISTS: usize = 2 * WORDS;
 
-/// The comparisons grow with the square of the length. Past this, swapping is faster.
+/// The comparisons grow with the square of the length. By their count, swapping wins from about here.
 const LONGEST: usize = 48;
 
 pub(crate) struct ShortLists {
