@@ -32,22 +32,24 @@ fn shuffle_down_to<'a, T, const K: usize>(
         // No threshold is as high as this, so most words need no division.
         let doubtful = (items.len() as u64).pow(K as u32);
         for mut word in rng.some_words((items.len() - floor).div_ceil(K)) {
-            let Some(left) = items.len().checked_sub(K) else { break };
+            let (len, mut picks, mut k) = (items.len(), [0; K], 0);
+            if len < K {
+                break;
+            }
             // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
-            let (last, mut picks, mut k) = (left + (K - 1), [0; K], 0);
             while k < K {
-                picks[k] = split(&mut word, last + 1 - k);
+                picks[k] = split(&mut word, len - k);
                 k += 1;
             }
-            if word < doubtful && is_rejected(word, left, K) {
+            if word < doubtful && is_rejected(word, len - K, K) {
                 continue;
             }
             k = 0;
             while k < K {
-                items.swap(last - k, picks[k]);
-                k += 1;
+                let last = items.len() - 1;
+                items.swap(picks[k], last);
+                (items, k) = (&mut items[..last], k + 1);
             }
-            items = &mut items[..left];
         }
     }
     items

@@ -159,7 +159,8 @@ impl CountedStratum {
         repeats: usize,
     ) {
         if let Some(multinomial) = &self.multinomial {
-            multinomial.draw(rng, &mut scratch.multinomial, draws as usize, counts, repeats);
+            let draws = draws as usize;
+            multinomial.draw(rng, &mut scratch.multinomial, draws..=draws, counts, repeats);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::numeric::column::Column;
 use crate::numeric::lanes::{each, total, vectorized};
 use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::Columns;
-use crate::random::sets::scatter::{Scatter, ScatterScratch};
+use crate::random::sets::scatter::Scatter;
 use crate::random::stream::Stream;
 
 /// The sums that are kept in registers side by side.
@@ -103,7 +103,7 @@ impl Scattered {
 
     /// Adds fresh draws to every replicate of `sums`.
     pub fn add_drawn(&self, rng: &mut Stream, sums: &mut Sums) {
-        let mut scratch = ScatterScratch::default();
+        let mut scratch = self.scatter.scratch();
         for replicate in 0..sums.len {
             let lists = self.scatter.draw(rng, &mut scratch, sums.len - replicate);
             self.stretches

@@ -4,6 +4,8 @@
 //! low, drawn again if they add up to too many and topped up with uniform draws if to too few, are
 //! exactly the counts of the draws that were wanted.
 
+use std::ops::RangeInclusive;
+
 use fearless_simd::{Simd, prelude::*, u8x32, u16x16};
 
 use crate::numeric::{lanes::vectorized, tiles::tiles};
@@ -41,37 +43,44 @@ impl Multinomial {
     /// For a number of draws with this mean and variance. The mean is a few for each cell at most.
     pub fn new(cells: usize, draws: f64, variance: f64) -> Self {
         let margin = margin((draws + variance).sqrt(), CELL_NS * cells as f64);
-        let mean = (draws - margin).max(0.1 * draws) / cells as f64;
+        Multinomial::aiming_at(cells, (draws - margin).max(0.1 * draws), margin as usize)
+    }
+
+    /// With Poisson counts whose total is usually `draws`, and `shortfall` under what is wanted.
+    pub fn aiming_at(cells: usize, draws: f64, shortfall: usize) -> Self {
+        let mean = draws / cells as f64;
         let (masses, is_paired) = (Pmf::poisson(mean, FOR_SAMPLING).masses, mean <= 1.0);
         let mass = |count: u8| masses.get(usize::from(count)).copied().unwrap_or(0.0);
         let law =
             ByteLaw::new(
                 |byte| if is_paired { mass(byte & 15) * mass(byte >> 4) } else { mass(byte) },
             );
-        Multinomial { radix: Radix::new(cells), law, is_paired, shortfall: margin as usize }
+        Multinomial { radix: Radix::new(cells), law, is_paired, shortfall }
     }
 
-    /// `repeats` guesses how many calls like this one are to come, itself included.
+    /// Counts any number of draws within `draws`, and returns that number. `repeats` guesses how
+    /// many calls like this one are to come, itself included.
     #[inline]
     pub fn draw(
         &self,
         rng: &mut Stream,
         scratch: &mut MultinomialScratch,
-        draws: usize,
+        draws: RangeInclusive<usize>,
         counts: &mut [u8],
         repeats: usize,
-    ) {
+    ) -> usize {
         // When the draws are unusually few, retrying could take long.
         let fitting = (0..4)
             .map(|_| self.draw_poisson(rng, &mut scratch.draws, counts, repeats))
-            .find(|&n| n <= draws);
+            .find(|n| n <= draws.end());
         let drawn = fitting.unwrap_or_else(|| {
             counts.fill(0);
             0
         });
-        let picks =
-            scratch.picks.take(rng, &self.radix, draws - drawn, (repeats - 1) * self.shortfall);
+        let missing = draws.start().saturating_sub(drawn);
+        let picks = scratch.picks.take(rng, &self.radix, missing, (repeats - 1) * self.shortfall);
         picks.iter().for_each(|&pick| counts[pick as usize] += 1);
+        drawn + missing
     }
 
     /// Returns the total.
@@ -98,8 +107,11 @@ impl Multinomial {
 }
 
 #[inline(always)]
-pub(crate) fn sum_of(counts: &[u8]) -> usize {
-    counts.iter().map(|&count| u32::from(count)).sum::<u32>() as usize
+fn sum_of(counts: &[u8]) -> usize {
+    // Narrow sums take fewer instructions, and this many counts cannot overflow one.
+    let sum = |part: &[u8]| part.iter().map(|&count| u16::from(count)).sum::<u16>() as usize;
+    let (whole, rest) = counts.as_chunks::<128>();
+    whole.iter().map(|part| sum(part)).sum::<usize>() + sum(rest)
 }
 
 /// Spreads the halves of `pairs` over `counts`, and returns the sum of `counts`.

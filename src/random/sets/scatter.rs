@@ -5,25 +5,33 @@
 //! fall past the last unit. A list that still comes out short is drawn again, and a long one loses
 //! entries at random. No step tells units apart, so the draws are exactly uniform.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::{Simd, prelude::*, u16x8, u16x32};
+use fearless_simd::{Simd, prelude::*, u8x32, u16x16, u16x32};
 use rand::Rng;
 
-use super::multinomial::{Multinomial, MultinomialScratch, sum_of};
+use super::multinomial::{Multinomial, MultinomialScratch};
 use crate::numeric::{lanes::vectorized, tiles::tiles};
 use crate::random::{picks::Picks, stream::Stream, words::Radix};
 
 /// Entries before the first hit, for the search for repeats to look back on.
 const LEAD: usize = 256;
 
-/// The units in one list, so that 16 bits can number them.
-const STRETCH: usize = 255 * 256;
+/// The windows whose counts are read together, and the hits that are compared together.
+const WINDOWS: usize = 32;
+const HITS: usize = 64;
+
+/// The units in one list: as many groups of the widest windows as 16 bits can number.
+const STRETCH: usize = 7 * WINDOWS * 256;
+
+/// Lists are padded to a multiple of this, so that their sums need no loop for the last few.
+const PADDED: usize = 8;
 
 pub(crate) struct Scatter {
     units: usize,
     wanted: usize,
-    hits: usize,
+    /// Removing a few hits too many costs less than drawing the counts again.
+    hits: RangeInclusive<usize>,
     are_distinct: bool,
     window: usize,
     counts: Multinomial,
@@ -31,13 +39,12 @@ pub(crate) struct Scatter {
     entries: Radix,
 }
 
-#[derive(Default)]
 pub(crate) struct ScatterScratch {
     multinomial: MultinomialScratch,
     counts: Vec<u8>,
     places: Vec<u8>,
     hits: Vec<u16>,
-    /// The lists of all stretches, and where each lies.
+    /// The lists of all stretches, and where each lies. Zeros follow them.
     entries: Vec<u16>,
     lists: Vec<Range<usize>>,
     picks: Picks,
@@ -45,7 +52,7 @@ pub(crate) struct ScatterScratch {
 
 impl Scatter {
     /// `None` where plain indices cost less: for short lists, and where windows would be empty.
-    /// Distinct units must be a small share of all.
+    /// No more are wanted than there are units, and distinct ones must be a small share of all.
     pub fn new(units: usize, wanted: usize, are_distinct: bool) -> Option<Self> {
         (wanted >= 200 && wanted >= units / 256 && units >= 2048).then_some(())?;
         let window = 1 << ((3.6 * units as f64 / wanted as f64) as usize).min(256).ilog2();
@@ -53,14 +60,36 @@ impl Scatter {
         let repeats =
             if are_distinct { share * (0.5 + share * (1.0 / 3.0 + share / 4.0)) } else { 0.0 };
         let lost = wanted as f64 * repeats + share * (windows * window - units) as f64;
-        let hits = wanted + (lost + 2.5 * lost.sqrt()).ceil() as usize;
-        let (counts, entries) = (Multinomial::new(windows, hits as f64, 0.0), Radix::new(hits));
+        let least = wanted + (lost + 2.5 * lost.sqrt()).ceil() as usize;
+        let sd = least.isqrt();
+        let hits = least..=least + 2 * sd;
+        let counts = Multinomial::aiming_at(windows, (least - sd / 2) as f64, sd);
+        let entries = Radix::new(hits.end() + PADDED * units.div_ceil(STRETCH));
         Some(Scatter { units, wanted, hits, are_distinct, window, counts, entries })
     }
 
     /// The units that each list draws from.
     pub fn stretches(&self) -> impl Iterator<Item = Range<usize>> + use<> {
         tiles(0..self.units, STRETCH)
+    }
+
+    /// Room for [`Self::draw`], whose vectors run past the ends of what they work on.
+    pub fn scratch(&self) -> ScatterScratch {
+        let entries = self.entries.first_bound() as usize;
+        ScatterScratch {
+            multinomial: MultinomialScratch::default(),
+            counts: vec![0; self.windows(self.units).next_multiple_of(WINDOWS)],
+            places: vec![0; entries + HITS],
+            hits: vec![0; LEAD + entries + 8 * 256],
+            entries: vec![0; entries + HITS],
+            lists: Vec::new(),
+            picks: Picks::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn windows(&self, units: usize) -> usize {
+        (units + self.window - 1) >> self.window.trailing_zeros()
     }
 
     /// The drawn units of each stretch, numbered from 1, among zeros that stand for none.
@@ -71,28 +100,20 @@ impl Scatter {
         scratch: &'s mut ScatterScratch,
         repeats: usize,
     ) -> impl Iterator<Item = &'s [u16]> + use<'s> {
-        scratch.counts.resize(self.units.div_ceil(self.window), 0);
-        scratch.places.resize(self.hits, 0);
-        scratch.hits.resize(LEAD + self.hits + 32, 0);
-        scratch.entries.resize(self.hits + 32, 0);
         let mut surplus = loop {
-            self.counts.draw(
-                rng,
-                &mut scratch.multinomial,
-                self.hits,
-                &mut scratch.counts,
-                repeats,
-            );
-            rng.fill_bytes(&mut scratch.places);
-            if let Some(surplus) =
-                vectorized!(simd => self.list(simd, scratch)).checked_sub(self.wanted)
-            {
+            let (counts, hits) =
+                (&mut scratch.counts[..self.windows(self.units)], self.hits.clone());
+            let hits = self.counts.draw(rng, &mut scratch.multinomial, hits, counts, repeats);
+            rng.fill_bytes(&mut scratch.places[..hits.next_multiple_of(4)]);
+            let found = vectorized!(simd => self.list(simd, scratch));
+            if let Some(surplus) = found.checked_sub(self.wanted) {
                 break surplus;
             }
         };
+        let entries = &mut scratch.entries[..];
         while surplus > 0 {
             for &entry in scratch.picks.take(rng, &self.entries, surplus, surplus * repeats) {
-                surplus -= usize::from(std::mem::take(&mut scratch.entries[entry as usize]) > 0);
+                surplus -= usize::from(std::mem::take(&mut entries[entry as usize]) > 0);
             }
         }
         scratch.lists.iter().map(|list| &scratch.entries[list.clone()])
@@ -102,53 +123,142 @@ impl Scatter {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn list<S: Simd>(&self, simd: S, scratch: &mut ScatterScratch) -> usize {
         let ScatterScratch { counts, places, hits, entries, lists, .. } = scratch;
-        let (mut start, mut found) = (0, 0);
+        let (mut counts, mut places, mut start, mut found) = (&counts[..], &places[..], 0, 0);
         lists.clear();
-        for (stretch, counts) in self.stretches().zip(counts.chunks(STRETCH / self.window)) {
-            let len = sum_of(counts);
-            self.place(simd, counts, &places[start..start + len], &mut hits[LEAD..]);
+        for stretch in self.stretches() {
+            let own;
+            (own, counts) = counts.split_at(self.windows(stretch.len()).next_multiple_of(WINDOWS));
+            let fullest = fullest(simd, own);
+            let len = self.write_windows(simd, own, fullest, &mut hits[LEAD..]);
+            self.add_places(simd, places, &mut hits[LEAD..], len);
             // Only hits in one window can be equal, and those are neighbours.
-            let fullest =
-                if self.are_distinct { counts.iter().copied().fold(1, u8::max) } else { 1 };
-            let (reach, none) = (usize::from(fullest) - 1, u16x32::splat(simd, 0));
-            let out = entries[start..start + len.next_multiple_of(32)].as_chunks_mut::<32>().0;
-            for (part, out) in out.iter_mut().enumerate() {
-                let near = &hits[LEAD + 32 * part - reach..][..reach + 32];
-                let own = u16x32::from_slice(simd, &near[reach..]);
-                let mut is_void = own.simd_gt(stretch.len() as u16);
-                for earlier in near[..reach + 31].windows(32) {
-                    is_void |= own.simd_eq(u16x32::from_slice(simd, earlier));
-                }
-                is_void.select(none, own).store_array(out);
-                found += 32 - is_void.to_bitmask().count_ones() as usize;
-            }
-            lists.push(start..start + len);
-            start += len;
+            let reach = if self.are_distinct { (fullest + 2) / 4 * 4 } else { 0 };
+            let out = &mut entries[start..start + len.next_multiple_of(HITS)];
+            found += copy_new(simd, &hits[LEAD - reach..], reach, stretch.len() as u16, out);
+            lists.push(start..start + len.next_multiple_of(PADDED));
+            (places, start) = (&places[len..], start + len.next_multiple_of(PADDED));
         }
+        entries[start..].fill(0);
         found
     }
 
-    /// Writes the unit of each hit, and then 32 entries that lie past all units.
+    /// Writes the first unit of each window as often as it is hit, and returns the number of hits.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn place<S: Simd>(&self, simd: S, counts: &[u8], places: &[u8], hits: &mut [u16]) {
-        let (mut left, mut start, window) = (&mut *hits, u16x8::splat(simd, 1), self.window as u16);
-        for &count in counts {
-            // The next window writes over the entries too many.
-            start.store_slice(&mut left[..8]);
-            if count > 8 {
-                repeat_first(&mut left[..usize::from(count)]);
+    fn write_windows<S: Simd>(
+        &self,
+        simd: S,
+        counts: &[u8],
+        fullest: usize,
+        hits: &mut [u16],
+    ) -> usize {
+        let (mut len, mut first, window) = (0, u16x16::splat(simd, 1), self.window as u16);
+        if fullest > 16 {
+            return write_windows_singly(counts, window, hits);
+        }
+        for eight in counts.as_chunks::<8>().0 {
+            // This many entries are enough for any counts, which spares the loop its bounds checks.
+            let (near, mut used) = (&mut hits[len..][..8 * 256], 0);
+            for k in 0..8 {
+                // The next window writes over the entries too many.
+                (first + k as u16 * window).store_slice(&mut near[used..used + 16]);
+                used += usize::from(eight[k]);
             }
-            (left, start) = (&mut left[usize::from(count)..], start + window);
+            (len, first) = (len + used, first + 8 * window);
         }
-        left[..32].fill(u16::MAX);
-        for (hit, &place) in hits.iter_mut().zip(places) {
-            *hit += u16::from(place) & (window - 1);
+        len
+    }
+
+    /// Moves each hit to its place in its window, and then writes entries that lie past all units.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn add_places<S: Simd>(&self, simd: S, places: &[u8], hits: &mut [u16], len: usize) {
+        let within = (self.window - 1) as u8;
+        let parts = hits[..len.next_multiple_of(HITS)].as_chunks_mut::<32>().0;
+        for (hits, places) in parts.iter_mut().zip(places.as_chunks::<32>().0) {
+            let (low, high) = (u8x32::load_array_ref(simd, places) & within).widen();
+            (u16x32::load_array_ref(simd, hits) + low.combine(high)).store_array(hits);
         }
+        hits[len..len + HITS].fill(u16::MAX);
     }
 }
 
+/// For a count that one vector cannot hold, which fewer than one window in a million has.
 #[cold]
-#[inline(never)]
-fn repeat_first(entries: &mut [u16]) {
-    entries.fill(entries[0]);
+fn write_windows_singly(counts: &[u8], window: u16, hits: &mut [u16]) -> usize {
+    (0..).zip(counts).fold(0, |len, (before, &count)| {
+        hits[len..][..count.into()].fill(1 + before * window);
+        len + usize::from(count)
+    })
+}
+
+#[inline(always)]
+fn fullest<S: Simd>(simd: S, counts: &[u8]) -> usize {
+    let mut most = u8x32::splat(simd, 0);
+    for counts in counts.as_chunks::<WINDOWS>().0 {
+        most = most.max(u8x32::load_array_ref(simd, counts));
+    }
+    most.reduce_max().into()
+}
+
+/// Copies the hits that follow the first `reach`, a multiple of 4, with 0 for each that lies past
+/// the `last` unit or repeats one within reach before it. Returns the number of the others.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn copy_new<S: Simd>(simd: S, hits: &[u16], reach: usize, last: u16, out: &mut [u16]) -> usize {
+    let (none, mut found) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
+    for (part, out) in out.as_chunks_mut::<HITS>().0.iter_mut().enumerate() {
+        let mut near = &hits[HITS * part..][..reach + HITS];
+        let own = [thirty_two(simd, near, reach), thirty_two(simd, near, reach + 32)];
+        let mut are_void = [own[0].simd_gt(last), own[1].simd_gt(last)];
+        while near.len() >= HITS + 4 {
+            for earlier in 0..4 {
+                are_void[0] |= own[0].simd_eq(thirty_two(simd, near, earlier));
+                are_void[1] |= own[1].simd_eq(thirty_two(simd, near, earlier + 32));
+            }
+            near = &near[4..];
+        }
+        for half in 0..2 {
+            are_void[half].select(none, own[half]).store_slice(&mut out[32 * half..][..32]);
+            found += are_void[half].select(none, u16x32::splat(simd, 1));
+        }
+    }
+    found.reduce_sum().into()
+}
+
+#[inline(always)]
+fn thirty_two<S: Simd>(simd: S, hits: &[u16], first: usize) -> u16x32<S> {
+    u16x32::from_slice(simd, &hits[first..first + 32])
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    /// Counts this high are too rare for a test of the law to meet.
+    #[test]
+    fn lists_hold_each_hit_unit_once_however_full_a_window_is() {
+        let (scatter, rng) = (Scatter::new(60_010, 3_000, true).unwrap(), &mut Stream::new(0));
+        for fullest in (1..=18).chain([255]) {
+            let (mut scratch, windows) = (scatter.scratch(), scatter.windows(60_010));
+            scratch.counts[..windows].fill_with(|| rng.random_range(0..=1));
+            for window in [0, 7, 895, 896, windows - 1] {
+                scratch.counts[window] = fullest;
+            }
+            rng.fill_bytes(&mut scratch.places);
+            let firsts = (0..).step_by(scatter.window).zip(&scratch.counts);
+            let firsts = firsts.flat_map(|(first, &count)| vec![first; count.into()]);
+            let hits = firsts.zip(&scratch.places);
+            let hits = hits.map(|(first, &place)| first + usize::from(place) % scatter.window);
+            let expected = std::collections::BTreeSet::from_iter(hits.filter(|&hit| hit < 60_010));
+
+            let found = vectorized!(simd => scatter.list(simd, &mut scratch));
+            let mut listed = Vec::new();
+            for (stretch, list) in scatter.stretches().zip(scratch.lists) {
+                let units = scratch.entries[list].iter().filter(|&&unit| unit > 0);
+                listed.extend(units.map(|&unit| stretch.start + usize::from(unit) - 1));
+            }
+            listed.sort_unstable();
+            assert_eq!((found, listed), (expected.len(), Vec::from_iter(expected)));
+        }
+    }
 }
