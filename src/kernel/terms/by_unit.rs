@@ -15,7 +15,7 @@ use crate::random::stream::Stream;
 /// The sums that are kept in registers side by side.
 pub(crate) const ABREAST: usize = 8;
 
-/// Up to eight neighbouring terms of every unit, padded to a width that one instruction adds.
+/// Up to twelve neighbouring terms of every unit, padded to whole vectors.
 struct Band {
     terms: Range<usize>,
     width: usize,
@@ -45,7 +45,10 @@ impl TermsByUnit {
             }
             band
         };
-        TermsByUnit { bands: tiles(0..source.width(), 8).map(band).collect() }
+        // Each band reads the picks again, so a short one joins the one before it.
+        let last = source.width().saturating_sub(5) / 8 * 8;
+        let bands = tiles(0..last, 8).chain(tiles(last..source.width(), 12));
+        TermsByUnit { bands: bands.map(band).collect() }
     }
 
     /// Adds to eight replicates, from `first` on, one unit each for each entry of `picks`. The picks
@@ -116,7 +119,7 @@ impl Scattered {
 
 impl Band {
     fn zeros(terms: Range<usize>, units: usize) -> Self {
-        let width = terms.len().next_power_of_two();
+        let width = if terms.len() <= 2 { terms.len() } else { terms.len().next_multiple_of(4) };
         Band { terms, width, values: Column::zeros(units * width) }
     }
 
@@ -134,12 +137,10 @@ impl Band {
         match self.width {
             1 => gather_narrow::<1>(values, size, picks, draws, &self.terms, visit),
             2 => gather_narrow::<2>(values, size, picks, draws, &self.terms, visit),
-            4 => vectorized!(simd => {
-                gather_wide::<_, f64x4<_>, 4, 8>(simd, values, size, picks, draws, &self.terms, visit)
-            }),
-            // Four sums at a time fill half of AVX2's registers.
-            _ => vectorized!(simd => {
-                gather_wide::<_, f64x8<_>, 8, 4>(simd, values, size, picks, draws, &self.terms, visit)
+            width => vectorized!(simd => match width {
+                4 => gather_wide::<_, 4>(simd, values, size, picks, draws, &self.terms, visit),
+                8 => gather_wide::<_, 8>(simd, values, size, picks, draws, &self.terms, visit),
+                _ => gather_wide::<_, 12>(simd, values, size, picks, draws, &self.terms, visit),
             }),
         }
     }
@@ -184,7 +185,7 @@ fn gather_narrow<const WIDTH: usize>(
 }
 
 #[inline(always)]
-fn gather_wide<S: Simd, V: SimdFloat<S, Element = f64>, const WIDTH: usize, const N: usize>(
+fn gather_wide<S: Simd, const WIDTH: usize>(
     simd: S,
     values: &[f64],
     size: usize,
@@ -194,18 +195,34 @@ fn gather_wide<S: Simd, V: SimdFloat<S, Element = f64>, const WIDTH: usize, cons
     mut visit: impl FnMut(usize, [f64; ABREAST]),
 ) {
     let mut totals = [[0.0; WIDTH]; ABREAST];
-    for part in 0..ABREAST / N {
-        let sums: [V; N] = gather(
+    let (has_eight, has_four) = (WIDTH >= 8, WIDTH % 8 == 4);
+    // Four sums at a time fit AVX2's registers.
+    for (part, totals) in totals.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        let sums: [_; 4] = gather(
             values,
             size,
-            (picks, N * part),
+            (picks, 4 * part),
             draws,
-            V::splat(simd, 0.0),
+            (f64x8::splat(simd, 0.0), f64x4::splat(simd, 0.0)),
             #[inline(always)]
-            |sum: V, unit: &[f64; WIDTH]| sum + V::from_slice(simd, unit),
+            |(eight, four), unit: &[f64; WIDTH]| {
+                (
+                    if has_eight { eight + f64x8::from_slice(simd, &unit[..8]) } else { eight },
+                    if has_four {
+                        four + f64x4::from_slice(simd, &unit[WIDTH - 4..])
+                    } else {
+                        four
+                    },
+                )
+            },
         );
-        for lane in 0..N {
-            sums[lane].store_slice(&mut totals[N * part + lane]);
+        for lane in 0..4 {
+            if has_eight {
+                sums[lane].0.store_slice(&mut totals[lane][..8]);
+            }
+            if has_four {
+                sums[lane].1.store_slice(&mut totals[lane][WIDTH - 4..]);
+            }
         }
     }
     for (place, term) in (0..WIDTH).zip(terms.clone()) {

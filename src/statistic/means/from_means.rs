@@ -6,7 +6,7 @@ use crate::data::real::{Real, require_finite, require_resolved};
 use crate::error::Error;
 use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, plan_opaque};
-use crate::numeric::{moments::mean_from, tiles::numbers};
+use crate::numeric::{lanes::each, moments::mean_from, tiles::numbers};
 use crate::plan::{builder::Plan, formula::Formula, summary::Summary};
 use crate::statistic::studentized::{HasStandardError, OfMeans};
 
@@ -91,23 +91,14 @@ fn finish_each<O: Output, const K: usize>(
 ) {
     let (len, columns) = (columns[0].len(), &columns[..K]);
     // Eight replicates at a time use the whole of each cache line that they touch.
-    #[expect(clippy::useless_vec, reason = "thousands of means would crowd the stack")]
-    let mut points = vec![[0.0; K]; 8];
-    let (points, mut results) = (&mut points[..8], Vec::with_capacity(8));
+    let (mut means, mut values) = (vec![[0.0; 8]; K], vec![[0.0; 8]; O::WIDTH.unwrap_or(0)]);
     for start in (0..len / 8 * 8).step_by(8) {
-        for (k, column) in columns.iter().enumerate() {
-            points
-                .iter_mut()
-                .zip(&column[start..start + 8])
-                .for_each(|(point, &mean)| point[k] = mean);
+        for (means, column) in means.iter_mut().zip(columns) {
+            means.copy_from_slice(&column[start..start + 8]);
         }
-        results.clear();
-        results.extend(points.iter().map(|&point| finish(point)));
-        for value in 0..O::WIDTH.unwrap_or(0) {
-            let out = &mut out[value * len + start..][..8];
-            out.iter_mut()
-                .zip(&results[..8])
-                .for_each(|(out, result)| *out = result.values()[value]);
+        finish_eight(&finish, &means, &mut values);
+        for (values, out) in values.iter().zip(out.chunks_exact_mut(len)) {
+            out[start..start + 8].copy_from_slice(values);
         }
     }
     for replicate in len / 8 * 8..len {
@@ -117,6 +108,20 @@ fn finish_each<O: Output, const K: usize>(
             .step_by(len)
             .zip(result.values())
             .for_each(|(out, &value)| *out = value);
+    }
+}
+
+/// Kept apart so that the compiler knows that the slices do not overlap, and can use vectors.
+#[inline(never)]
+fn finish_eight<O: Output, const K: usize>(
+    finish: &impl Fn([f64; K]) -> O,
+    means: &[[f64; 8]],
+    values: &mut [[f64; 8]],
+) {
+    let (means, values) = (&means[..K], &mut values[..O::WIDTH.unwrap_or(0)]);
+    for lane in 0..8 {
+        let result = finish(each(|k| means[k][lane]));
+        values.iter_mut().zip(result.values()).for_each(|(values, &value)| values[lane] = value);
     }
 }
 
