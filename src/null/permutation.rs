@@ -54,9 +54,9 @@ impl<D: Grouped> NullModel<D> for Permutation {
     fn arrange(&self, observed: &D, units: &Units, labels: &[u32], out: &mut D) {
         let groups = out.groups_mut();
         groups.iter_mut().for_each(Vec::clear);
-        observed.groups().iter().flatten().enumerate().for_each(|(row, value)| {
+        for (row, value) in observed.groups().iter().flatten().enumerate() {
             groups[labels[units.of_row(row)] as usize].push(value.clone());
-        });
+        }
     }
 
     fn mirrored(&self, data: &D, _: Seal) -> Option<D> {

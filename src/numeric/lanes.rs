@@ -1,7 +1,5 @@
 //! Run-time choice of vector instructions, and loops whose result does not depend on it.
 
-use std::array;
-
 use fearless_simd::{Level, Simd, f64x8, i64x8, mask64x8, prelude::*, u64x8};
 
 /// Set by tests to the instruction set they want, in place of the best one.
@@ -71,8 +69,12 @@ pub(crate) const SHORT: usize = 64;
 #[inline]
 pub(crate) fn map_into<T>(rows: &[T], out: &mut [f64], value: impl Fn(&T) -> f64) {
     vectorized!(_ => {
-        for (out, row) in out.iter_mut().zip(rows) {
-            *out = value(row);
+        // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
+        let len = out.len().min(rows.len());
+        let (rows, out, mut row) = (&rows[..len], &mut out[..len], 0);
+        while row < len {
+            out[row] = value(&rows[row]);
+            row += 1;
         }
     });
 }
@@ -240,8 +242,14 @@ pub(crate) fn zip_into<const K: usize>(
     f: impl Fn([f64; K]) -> f64,
 ) {
     #[inline(always)]
-    fn fill<const K: usize>(columns: [&[f64]; K], out: &mut [f64], f: impl Fn([f64; K]) -> f64) {
-        let columns: [&[f64]; K] = array::from_fn(|k| &columns[k][..out.len()]);
+    fn fill<const K: usize>(
+        mut columns: [&[f64]; K],
+        out: &mut [f64],
+        f: impl Fn([f64; K]) -> f64,
+    ) {
+        for column in &mut columns {
+            *column = &column[..out.len()];
+        }
         for i in 0..out.len() {
             out[i] = f(each(|k| columns[k][i]));
         }

@@ -95,37 +95,29 @@ impl Fit {
         unreachable!("the response is the last column")
     }
 
-    /// For each coefficient, the pull of each row: those of HC3 (MacKinnon and White, 1985).
-    pub fn pulls_of_rows(&self) -> Vec<Pulls> {
-        let zeros = || vec![0.0; self.residuals.len()];
-        let leverages =
-            self.basis.iter().fold(zeros(), |sum, q| zip([&sum, q], |[sum, q]| sum + q * q));
-        let of_coefficient = |slopes: &Vec<f64>| {
-            let (mut reach, length) = (zeros(), length_of(slopes));
-            let parts = self.basis.iter().zip(slopes).filter(|(_, slope)| **slope != 0.0);
-            parts.for_each(|(q, &slope)| add_multiple(&mut reach, slope, q));
-            let is_alone = |(reach, leverage): (&f64, &f64)| {
-                1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length
-            };
-            Pulls {
-                shares: zip([&reach], |[reach]| (reach / length).powi(2)),
-                rests_on_one: reach.iter().zip(&leverages).any(is_alone),
-                by_unit: zip(
-                    [&reach, &self.residuals, &leverages],
-                    |[reach, residual, leverage]| {
-                        if 1.0 - leverage < RIDGE {
-                            0.0
-                        } else {
-                            reach * residual / (1.0 - leverage)
-                        }
-                    },
-                ),
-            }
-        };
-        self.slopes.iter().map(of_coefficient).collect()
+    pub fn leverages(&self) -> Vec<f64> {
+        let zeros = vec![0.0; self.residuals.len()];
+        self.basis.iter().fold(zeros, |sum, q| zip([&sum, q], |[sum, q]| sum + q * q))
     }
 
-    /// The same for clusters of rows: those of CR3 (MacKinnon, Nielsen and Webb, 2023).
+    /// The pull of each row on one coefficient: those of HC3 (MacKinnon and White, 1985).
+    pub fn pulls_of_rows(&self, coefficient: usize, leverages: &[f64]) -> Pulls {
+        let slopes = &self.slopes[coefficient];
+        let (mut reach, length) = (vec![0.0; leverages.len()], length_of(slopes));
+        let parts = self.basis.iter().zip(slopes).filter(|(_, slope)| **slope != 0.0);
+        parts.for_each(|(q, &slope)| add_multiple(&mut reach, slope, q));
+        let is_alone =
+            |(reach, leverage): (&f64, &f64)| 1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length;
+        Pulls {
+            shares: zip([&reach], move |[reach]| (reach / length).powi(2)),
+            rests_on_one: reach.iter().zip(leverages).any(is_alone),
+            by_unit: zip([&reach, &self.residuals, leverages], |[reach, residual, leverage]| {
+                if 1.0 - leverage < RIDGE { 0.0 } else { reach * residual / (1.0 - leverage) }
+            }),
+        }
+    }
+
+    /// For each coefficient, the pulls of clusters of rows: those of CR3 (MacKinnon, Nielsen and Webb, 2023).
     pub fn pulls_of_clusters(&self, cluster_of: &[u32], clusters: usize) -> Vec<Pulls> {
         let (width, mut members) = (self.basis.len(), vec![Vec::new(); clusters]);
         (0..).zip(cluster_of).for_each(|(row, &cluster)| members[cluster as usize].push(row));

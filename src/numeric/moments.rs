@@ -2,10 +2,8 @@
 //!
 //! All return NaN for too few numbers, or for numbers that hold NaN.
 
-use std::array;
-
 use super::lanes::{SHORT, each, total, vectorized};
-use super::tiles::{AnyNumbers, floats, tiles};
+use super::tiles::{AnyNumbers, Numbers, floats, tiles};
 
 /// A power of two that brings `magnitude` near 1, or 1 if its square is already far from
 /// overflow and underflow.
@@ -23,24 +21,31 @@ fn sum<const K: usize, const M: usize>(
     columns: [&AnyNumbers; K],
     terms: impl Fn([f64; K]) -> [f64; M],
 ) -> [f64; M] {
-    let (len, mut space, mut lanes) = (columns[0].len, [[0.0; 256]; K], [[0.0; 8]; M]);
+    let (len, mut space, mut lanes) = (columns[0].len, [const { None }; K], [[0.0; 8]; M]);
     let mut sums = [0.0; M];
     for rows in tiles(0..len, 256) {
-        let mut space = space.iter_mut();
-        let tile = columns.map(|own| own.tile(rows.clone(), space.next().expect("each has space")));
+        let mut tile: [&[f64]; K] = [&[]; K];
+        for (k, space) in space.iter_mut().enumerate() {
+            tile[k] = columns[k].tile::<256>(rows.clone(), space);
+        }
         let eights = if len < SHORT { 0 } else { rows.len() / 8 };
-        vectorized!(_ => {
-            let (mut sums, tile) = (lanes, array::from_fn::<_, K, _>(|k| &tile[k].as_chunks::<8>().0[..eights]));
-            for eight in 0..eights {
-                for lane in 0..8 {
-                    let terms = terms(each(|k| tile[k][eight][lane]));
-                    for m in 0..M {
-                        sums[m][lane] += terms[m];
+        if eights > 0 {
+            vectorized!(_ => {
+                let (mut sums, mut whole) = (lanes, [&[] as &[[f64; 8]]; K]);
+                for k in 0..K {
+                    whole[k] = &tile[k].as_chunks().0[..eights];
+                }
+                for eight in 0..eights {
+                    for lane in 0..8 {
+                        let terms = terms(each(|k| whole[k][eight][lane]));
+                        for m in 0..M {
+                            sums[m][lane] += terms[m];
+                        }
                     }
                 }
-            }
-            lanes = sums;
-        });
+                lanes = sums;
+            });
+        }
         if rows.end == len {
             sums = each(|m| total(lanes[m]));
             for row in 8 * eights..rows.len() {
@@ -52,6 +57,15 @@ fn sum<const K: usize, const M: usize>(
     sums
 }
 
+/// The numbers as a slice if they are few, so that they are read once for all passes.
+fn held<'s>(
+    x: &'s AnyNumbers,
+    space: &'s mut Option<[f64; SHORT]>,
+) -> Numbers<'s, impl Fn(usize, &mut [f64])> {
+    let slice = if x.len <= SHORT { Some(x.tile(0..x.len, space)) } else { x.slice };
+    Numbers { len: x.len, slice, read: &x.read }
+}
+
 fn scale_of(x: &AnyNumbers) -> f64 {
     safe_scale(x.on_copy(|x| x.iter().map(|x| x.abs()).fold(0.0, f64::max)))
 }
@@ -59,6 +73,8 @@ fn scale_of(x: &AnyNumbers) -> f64 {
 /// The mean minus `origin`. An origin near the mean keeps digits that the mean itself has no
 /// room for.
 pub(crate) fn mean_from(x: &AnyNumbers, origin: f64) -> f64 {
+    let space = &mut None;
+    let x = &held(x, space);
     let ([total], n) = (sum([x], |x| x), x.len as f64);
     let rough = total / n;
     // Sums of counts are exact, and a second pass would only blur them.
@@ -86,7 +102,8 @@ fn is_safe(squares: f64) -> bool {
 
 /// The variance of the numbers times a scale, and that scale.
 pub(crate) fn scaled_variance(x: &AnyNumbers) -> (f64, f64) {
-    let n = x.len as f64;
+    let (n, space) = (x.len as f64, &mut None);
+    let x = &held(x, space);
     let squares = |scale: f64| {
         let centre = sum([x], |[x]| [x * scale])[0] / n;
         let [sum, squares] = sum([x], |[x]| {
@@ -119,9 +136,11 @@ pub(crate) fn correlation_from(xx: f64, yy: f64, xy: f64) -> f64 {
 }
 
 pub(crate) fn correlation(columns: [&AnyNumbers; 2]) -> f64 {
-    let n = columns[0].len as f64;
+    let (n, [x_space, y_space]) = (columns[0].len as f64, &mut [None; 2]);
+    let columns: [&AnyNumbers; 2] = [&held(columns[0], x_space), &held(columns[1], y_space)];
     let products = |[a, b]: [f64; 2]| {
-        let centres = sum(columns, |[x, y]| [x * a, y * b]).map(|sum| sum / n);
+        let totals = sum(columns, |[x, y]| [x * a, y * b]);
+        let centres = [totals[0] / n, totals[1] / n];
         let [x, y, xx, yy, xy] = sum(columns, |[x, y]| {
             let (x, y) = (x * a - centres[0], y * b - centres[1]);
             [x, y, x * x, y * y, x * y]

@@ -17,12 +17,19 @@ fn from_key(key: u64) -> f64 {
     f64::from_bits(key ^ (((!key as i64 >> 63) as u64) | 1 << 63))
 }
 
+fn write_keys(values: &[f64], keys: &mut Vec<u64>) {
+    keys.resize(values.len(), 0);
+    for (key, &value) in keys.iter_mut().zip(values) {
+        *key = to_key(value);
+    }
+}
+
 /// Calls `work` on the keys of the values of ranks `first..=last`, sorted.
 fn with_ranks<R>(values: &[f64], first: usize, last: usize, work: impl FnOnce(&[u64]) -> R) -> R {
     let near = bracket(values, first, last);
     let (below, values) = near.as_ref().map_or((0, values), |(below, near)| (*below, near));
     with_buffer(|keys| {
-        keys.extend(values.iter().map(|&value| to_key(value)));
+        write_keys(values, keys);
         let window = isolate(keys, first - below, last - below);
         window.sort_unstable();
         work(window)
@@ -95,8 +102,11 @@ fn bracket(values: &[f64], first: usize, last: usize) -> Option<(usize, Vec<f64>
 
 /// The number of values below `low`, and half that of those from `low` to `high`.
 pub(crate) fn count_below(values: &[f64], low: f64, high: f64) -> f64 {
-    let halves = |&value: &f64| u64::from(value < low) + u64::from(value <= high);
-    vectorized!(_ => values.iter().map(halves).sum::<u64>()) as f64 / 2.0
+    let mut halves = 0;
+    vectorized!(_ => for &value in values {
+        halves += u64::from(value < low) + u64::from(value <= high);
+    });
+    halves as f64 / 2.0
 }
 
 /// Where a type 7 quantile lies among sorted values: `weight` of the way from `rank` to the next.
@@ -160,7 +170,7 @@ pub(crate) fn trim(values: &mut [f64], share: f64) -> &[f64] {
     }
     let dropped = trimmed_count(values.len(), share);
     with_buffer(|keys| {
-        keys.extend(values.iter().map(|&value| to_key(value)));
+        write_keys(values, keys);
         let kept = isolate(keys, dropped, values.len() - 1 - dropped);
         values.iter_mut().zip(&*kept).for_each(|(value, &key)| *value = from_key(key));
         &values[..kept.len()]

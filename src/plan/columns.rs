@@ -133,6 +133,11 @@ impl<'a> Pool<'a> {
         self.samples[sample - self.samples[0].0].1.clone()
     }
 
+    /// Nanoseconds to read every column once, roughly.
+    pub fn pass_ns(&self) -> f64 {
+        0.5 * self.width as f64 * self.rows().len() as f64
+    }
+
     pub fn rows(&self) -> Range<usize> {
         0..self.samples.last().map_or(0, |(_, rows)| rows.end)
     }

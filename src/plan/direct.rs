@@ -3,10 +3,11 @@
 
 use std::borrow::Borrow;
 
+use super::columns::{SharedSource, Source};
 use super::summary::{Measure, Summary};
 use super::values::{Inexact, Series};
-use super::{builder::Plan, columns::Source, formula::Formula, recipe::Recipe, scan::Scan};
-use crate::engine::progress::Ticker;
+use super::{builder::Plan, formula::Formula, recipe::Recipe, scan::Scan};
+use crate::engine::{progress::Ticker, threads::map_on_threads};
 use crate::error::Error;
 use crate::numeric::moments::mean_from;
 
@@ -26,6 +27,31 @@ impl<'a> Recorder<'a> {
     pub fn new(recipe: &'a Recipe, origins: &[Inexact], len: usize) -> Self {
         let series = origins.iter().map(|origin| (origin.offset, Vec::with_capacity(len)));
         Recorder { measures: &recipe.measures, series: series.collect(), returned: Vec::new() }
+    }
+
+    /// The deviations of one data set's measures from the offsets of `origins`. Threads share the work.
+    pub fn deviations(
+        recipe: &Recipe,
+        origins: &[Inexact],
+        source: &SharedSource,
+        work_ns: f64,
+    ) -> Result<Vec<f64>, Error> {
+        // The values of a routine come from one call.
+        let runs = recipe
+            .measures
+            .chunk_by(|_, next| matches!(next.summary, Summary::Opaque { value: 1.., .. }));
+        let mut origins = origins.iter().map(|origin| (origin.offset, Vec::new()));
+        let recorders = runs.map(|measures| Recorder {
+            measures,
+            series: origins.by_ref().take(measures.len()).collect(),
+            returned: Vec::new(),
+        });
+        let record = |mut own: Recorder| own.record(source).map(|()| own.series);
+        let mut deviations = Vec::new();
+        for series in map_on_threads(recorders.collect(), work_ns, record) {
+            deviations.extend(series?.iter().map(|(_, values)| values[0]));
+        }
+        Ok(deviations)
     }
 
     #[inline]

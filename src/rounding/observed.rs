@@ -45,11 +45,9 @@ impl<'a> Observed<'a> {
                 measures[number].offset = majority(&pool.pool, x).unwrap_or(pool.profile(x).centre);
             }
         }
-        let mut recorder = Recorder::new(recipe, &measures, 1);
-        recorder.record(source)?;
-        let values = recorder.finish();
+        let deviations = Recorder::deviations(recipe, &measures, source, work_ns)?;
         for (pool, (number, measure)) in each() {
-            measures[number].deviation = values[number].deviations[0];
+            measures[number].deviation = deviations[number];
             measures[number].error = error(pool, measure, measures[number]);
         }
         Ok(Observed { pools, measures })

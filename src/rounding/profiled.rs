@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use super::profile::Profile;
+use crate::engine::threads::map_on_threads;
 use crate::numeric::tiles::{TILE, tiles};
 use crate::plan::columns::{Columns, Pool};
 use crate::plan::recipe::{ColumnPlan, Recipe};
@@ -21,7 +22,8 @@ impl<'a> Profiled<'a> {
         let profile = |(x, column): (usize, &ColumnPlan)| {
             Profile::new(&pool, x, pool.rows().len(), column.epsilon)
         };
-        let profiles: Vec<_> = recipe.columns.iter().enumerate().map(profile).collect();
+        let profiles =
+            map_on_threads(recipe.columns.iter().enumerate().collect(), pool.pass_ns(), profile);
         let first_equal = first_equal_columns(&pool, &profiles);
         for (_, measure) in &mut measures {
             measure.summary = measure.summary.map_columns(|x| first_equal[x]);

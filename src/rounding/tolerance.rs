@@ -19,8 +19,9 @@ pub(crate) fn tie_tolerance(
     }
     // Most often the values spread so widely that a count settles the matter, without quantiles.
     if let Some(error) = rounding {
-        let beyond =
-            |&x: &f64| [x < observed - 100.0 * error, x > observed + 100.0 * error].map(f64::from);
+        let beyond = |&x: &f64| {
+            [f64::from(x < observed - 100.0 * error), f64::from(x > observed + 100.0 * error)]
+        };
         if sum_by(&some, beyond).iter().all(|&count| count >= 0.01 * some.len() as f64 + 2.0) {
             return error;
         }

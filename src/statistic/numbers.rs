@@ -15,6 +15,17 @@ pub(crate) fn require_numbers<T, X: Real>(
     require_resolved(rows, value)
 }
 
+/// The same for K numbers from each row, in one pass unless they may be rounded.
+pub(crate) fn require_each_number<T, X: Real, const K: usize>(
+    rows: &[T],
+    values: impl Fn(&T) -> [X; K],
+) -> Result<(), Error> {
+    require_finite(rows, |row| {
+        values(row).map(X::real).into_iter().find(|x| !x.is_finite()).unwrap_or(0.0)
+    })?;
+    (0..K).try_for_each(|k| require_resolved(rows, |row| values(row)[k]))
+}
+
 pub(crate) fn check_numbers<T: Real>(rows: &[T], needed: usize) -> Result<(), Error> {
     Error::require_rows(0, rows.len(), needed)?;
     require_numbers(rows, |&x| x)

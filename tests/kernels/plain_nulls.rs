@@ -48,12 +48,13 @@ fn sums() -> impl Estimator<TwoSample<Row>, Output = [f64; 5]> + Copy {
 /// [`sums`] by their own code, with the standard errors taken from one row of totals a cluster.
 fn plain_sums(ab: &TwoSample<Row>) -> [f64; 5] {
     let totals = |rows: &[Row]| {
-        let mut totals = std::collections::BTreeMap::<_, [f64; 4]>::new();
+        let mut totals = vec![[0.0; 4]; rows.iter().fold(0, |most, row| most.max(row.cluster + 1))];
         for row in rows {
-            let ([x, y], total) = (TERMS(row), totals.entry(row.cluster).or_default());
+            let ([x, y], total) = (TERMS(row), &mut totals[row.cluster]);
             total.iter_mut().zip([X(row), x, y, 1.0]).for_each(|(total, term)| *total += term);
         }
-        totals.into_values().collect()
+        totals.retain(|total| total[3] > 0.0);
+        totals
     };
     let (mut values, totals) =
         (sums().estimate(ab), TwoSample::from([totals(ab.a()), totals(ab.b())]));

@@ -1,7 +1,5 @@
 //! The studentized difference of a ratio of means within strata, written out from its definition.
 
-use std::collections::BTreeMap;
-
 use reshuffle::TwoSample;
 
 use super::design::Row;
@@ -9,32 +7,35 @@ use crate::common::mean;
 
 pub fn stratified_t(ab: &TwoSample<Row>, terms: fn(&Row) -> [f64; 2]) -> f64 {
     let sides = [ab.a(), ab.b()];
+    let ids =
+        sides.into_iter().flatten().fold(0, |most, row| most.max(row.cluster).max(row.stratum)) + 1;
     // For each stratum, the totals of both terms and of the rows, and its clusters on each side.
-    let mut strata = BTreeMap::<usize, ([f64; 3], [f64; 2])>::new();
-    let mut side_of = BTreeMap::new();
-    for (side, row) in (0..2).flat_map(|side| sides[side].iter().map(move |row| (side, row))) {
-        let ([x, y], (sums, clusters)) = (terms(row), strata.entry(row.stratum).or_default());
-        *sums = [sums[0] + x, sums[1] + y, sums[2] + 1.0];
-        clusters[side] += f64::from(side_of.insert(row.cluster, side).is_none());
+    let (mut strata, mut is_seen) = (vec![([0.0; 3], [0.0; 2]); ids], vec![false; ids]);
+    let (mut overall, mut all) = ([0.0; 3], 0.0);
+    for (side, rows) in sides.into_iter().enumerate() {
+        for row in rows {
+            let ([x, y], (sums, clusters)) = (terms(row), &mut strata[row.stratum]);
+            *sums = [sums[0] + x, sums[1] + y, sums[2] + 1.0];
+            overall = [overall[0] + x, overall[1] + y, overall[2] + 1.0];
+            let is_new = f64::from(!std::mem::replace(&mut is_seen[row.cluster], true));
+            (clusters[side], all) = (clusters[side] + is_new, all + is_new);
+        }
     }
-    let overall = [0, 1, 2].map(|k| strata.values().map(|own| own.0[k]).sum::<f64>());
-    let centred = |row: &Row| {
-        let own = strata[&row.stratum].0;
-        [0, 1].map(|k| terms(row)[k] - own[k] / own[2] + overall[k] / overall[2])
+    let centred = |row: &Row, k: usize| {
+        let own = strata[row.stratum].0;
+        terms(row)[k] - own[k] / own[2] + overall[k] / overall[2]
     };
 
-    let all = side_of.len() as f64;
     let [a, b] = [0, 1].map(|side| {
         let rows = sides[side];
-        let [x, y] = [0, 1].map(|k| mean(&Vec::from_iter(rows.iter().map(|row| centred(row)[k]))));
-        let mut residuals = BTreeMap::<_, f64>::new();
+        let [x, y] = [0, 1].map(|k| mean(&Vec::from_iter(rows.iter().map(|row| centred(row, k)))));
+        let mut residuals = vec![None; ids];
         for row in rows {
-            let own = centred(row);
-            *residuals.entry((row.stratum, row.cluster)).or_default() +=
-                (own[0] - x / y * own[1]) / y / rows.len() as f64;
+            residuals[row.cluster].get_or_insert((row.stratum, 0.0)).1 +=
+                (centred(row, 0) - x / y * centred(row, 1)) / y / rows.len() as f64;
         }
-        let count = residuals.len() as f64;
-        let weighted = residuals.iter().map(|((stratum, _), residual)| {
+        let count = residuals.iter().flatten().count() as f64;
+        let weighted = residuals.iter().flatten().map(|&(stratum, residual)| {
             let clusters = strata[stratum].1;
             let n = clusters[0] + clusters[1];
             let pull = clusters[1 - side] / n * all / (all - count);

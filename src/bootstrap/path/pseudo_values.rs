@@ -6,6 +6,7 @@
 //! its variance is that of HC3 or CR3, and every scheme and kernel can resample a mean.
 
 use crate::design::units::Units;
+use crate::engine::threads::map_on_threads;
 use crate::error::Error;
 use crate::numeric::lanes::{dot, sum_by, zip};
 use crate::numeric::least_squares::Fit;
@@ -55,20 +56,22 @@ impl<'a> PseudoValues<'a> {
             let (recipe, data) = rewritten.get_or_insert_with(|| (recipe.clone(), blank));
             let counts =
                 source.counts(sample).map(|own| Vec::from_iter(own.iter().map(|&n| n as f64)));
-            let predictors = (response + 1..response + width).map(|x| to_column(source, x, sample));
-            let fit = Fit::new(
-                predictors.collect(),
-                to_column(source, response, sample),
-                counts.as_deref(),
-            )
-            .map_err(|predictor| Error::Collinear { predictor })?;
+            let work_ns = 2.0 * width as f64 * source.rows(sample) as f64;
+            let read = |x| to_column(source, x, sample);
+            let mut columns = map_on_threads((response..response + width).collect(), work_ns, read);
+            let fit = Fit::new(columns.split_off(1), columns.remove(0), counts.as_deref())
+                .map_err(|predictor| Error::Collinear { predictor })?;
 
             let (clusters, size) = (clusters(sample)?, source.size(sample));
             let pulls = match &clusters {
                 Some(units @ Units { unit_of: Some(unit_of), .. }) => {
                     fit.pulls_of_clusters(unit_of, units.count())
                 }
-                _ => fit.pulls_of_rows(),
+                _ => {
+                    let leverages = fit.leverages();
+                    let of_rows = |coefficient| fit.pulls_of_rows(coefficient, &leverages);
+                    map_on_threads((0..width).collect(), work_ns, of_rows)
+                }
             };
             let total = |values: &[f64]| match &counts {
                 Some(counts) if clusters.is_none() => dot(values, counts),

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::ranked::{Cursor, Ranked};
 use super::sums::Sums;
+use crate::engine::threads::map_on_threads;
 use crate::numeric::lanes::{vectorized, zip};
 use crate::numeric::order::{Position, trimmed_count};
 use crate::numeric::{moments::correlation_from, scratch::with_buffer};
@@ -68,6 +69,7 @@ impl<'a> Terms<'a> {
             };
             needed.into_iter().for_each(|term| _ = this.add(term));
         }
+        this.add_totals();
         this
     }
 
@@ -75,12 +77,19 @@ impl<'a> Terms<'a> {
         let number = *self.numbers.entry(term).or_insert(self.terms.len());
         if number == self.terms.len() {
             self.terms.push(term);
-            for sample in 0..self.totals.len() {
-                let total = self.total(number, self.pool.samples[sample].1.clone());
-                self.totals[sample].push(total);
-            }
         }
         number
+    }
+
+    /// Works out the totals of the terms that were added since the last call.
+    fn add_totals(&mut self) {
+        let new = Vec::from_iter(self.totals[0].len()..self.terms.len());
+        let of_term = |term| {
+            Vec::from_iter(self.pool.samples.iter().map(|(_, rows)| self.total(term, rows.clone())))
+        };
+        for own in map_on_threads(new, self.pool.pass_ns(), of_term) {
+            self.totals.iter_mut().zip(own).for_each(|(totals, total)| totals.push(total));
+        }
     }
 
     /// Sorts the columns of order statistics, and adds the terms that [`Self::walk`] starts from.
@@ -117,6 +126,7 @@ impl<'a> Terms<'a> {
             let between = self.add(between);
             self.walks.push(Walk { measure, pivots, between, ranked: place });
         }
+        self.add_totals();
     }
 
     pub fn has_walks(&self) -> bool {

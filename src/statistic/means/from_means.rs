@@ -2,12 +2,13 @@
 
 use std::array;
 
-use crate::data::real::{Real, require_finite, require_resolved};
+use crate::data::real::Real;
 use crate::error::Error;
 use crate::estimator::output::Output;
 use crate::estimator::traits::{Estimator, plan_opaque};
 use crate::numeric::{lanes::each, moments::mean_from, tiles::numbers};
 use crate::plan::{builder::Plan, formula::Formula, summary::Summary};
+use crate::statistic::numbers::require_each_number;
 use crate::statistic::studentized::{HasStandardError, OfMeans};
 
 /// A statistic that is a function of means: a rate, a weighted mean, an F1 score, a slope.
@@ -59,10 +60,7 @@ where
 
     fn check(&self, rows: &[T]) -> Result<(), Error> {
         Error::require_rows(0, rows.len(), 1)?;
-        require_finite(rows, |row| {
-            (self.terms)(row).map(X::real).into_iter().find(|x| !x.is_finite()).unwrap_or(0.0)
-        })?;
-        (0..K).try_for_each(|k| require_resolved(rows, |row| (self.terms)(row)[k]))
+        require_each_number(rows, &self.terms)
     }
 
     fn plan<'e>(&'e self, _: &[T], plan: &mut Plan<'e, [T]>) {

@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::estimator::traits::Estimator;
 use crate::numeric::least_squares::Fit;
 use crate::plan::{builder::Plan, summary::Summary};
-use crate::statistic::numbers::require_numbers;
+use crate::statistic::numbers::{require_each_number, require_numbers};
 
 /// The coefficients of a linear regression: the intercept, and then a slope for each predictor.
 ///
@@ -86,7 +86,7 @@ where
 
     fn check(&self, rows: &[T]) -> Result<(), Error> {
         Error::require_rows(0, rows.len(), K + 1)?;
-        (0..K).try_for_each(|k| require_numbers(rows, |row| (self.predictors)(row)[k]))?;
+        require_each_number(rows, &self.predictors)?;
         require_numbers(rows, &self.response)?;
         self.fit(rows).map(drop).map_err(|predictor| Error::Collinear { predictor })
     }
