@@ -3,7 +3,7 @@
 //! All return NaN for too few numbers, or for numbers that hold NaN.
 
 use super::lanes::{SHORT, each, total, vectorized};
-use super::tiles::{AnyNumbers, Numbers, floats, tiles};
+use super::tiles::{AnyNumbers, floats, tiles};
 
 /// A power of two that brings `magnitude` near 1, or 1 if its square is already far from
 /// overflow and underflow.
@@ -15,55 +15,82 @@ pub(crate) fn safe_scale(magnitude: f64) -> f64 {
     f64::from_bits((2046 - biased_exponent) << 52)
 }
 
-/// The sums of M terms of K columns. It adds in the same order as [`sum_by`].
-#[expect(clippy::needless_range_loop, reason = "each index serves all columns")]
-fn sum<const K: usize, const M: usize>(
-    columns: [&AnyNumbers; K],
-    terms: impl Fn([f64; K]) -> [f64; M],
-) -> [f64; M] {
-    let (len, mut space, mut lanes) = (columns[0].len, [const { None }; K], [[0.0; 8]; M]);
-    let mut sums = [0.0; M];
-    for rows in tiles(0..len, 256) {
-        let mut tile: [&[f64]; K] = [&[]; K];
-        for (k, space) in space.iter_mut().enumerate() {
-            tile[k] = columns[k].tile::<256>(rows.clone(), space);
-        }
-        let eights = if len < SHORT { 0 } else { rows.len() / 8 };
-        if eights > 0 {
-            vectorized!(_ => {
-                let (mut sums, mut whole) = (lanes, [&[] as &[[f64; 8]]; K]);
-                for k in 0..K {
-                    whole[k] = &tile[k].as_chunks().0[..eights];
-                }
-                for eight in 0..eights {
-                    for lane in 0..8 {
-                        let terms = terms(each(|k| whole[k][eight][lane]));
-                        for m in 0..M {
-                            sums[m][lane] += terms[m];
-                        }
-                    }
-                }
-                lanes = sums;
-            });
-        }
-        if rows.end == len {
-            sums = each(|m| total(lanes[m]));
-            for row in 8 * eights..rows.len() {
-                let terms = terms(each(|k| tile[k][row]));
-                sums = each(|m| sums[m] + terms[m]);
+/// K columns of one length, to be read in several passes.
+struct Passes<'a, const K: usize> {
+    columns: [&'a AnyNumbers<'a>; K],
+    /// Their numbers, if they are few. Those are read only once.
+    few: [&'a [f64]; K],
+}
+
+impl<'a, const K: usize> Passes<'a, K> {
+    #[inline(always)]
+    fn new(columns: [&'a AnyNumbers<'a>; K], space: &'a mut [[f64; SHORT]; K]) -> Self {
+        let (len, mut few) = (columns[0].len, [&[] as &[f64]; K]);
+        if len < SHORT {
+            for (k, space) in space.iter_mut().enumerate() {
+                few[k] = columns[k].tile(0..len, space);
             }
         }
+        Passes { columns, few }
+    }
+
+    /// The sums of M terms. It adds in the same order as [`sum_by`].
+    #[inline(always)]
+    fn sum<const M: usize>(&self, terms: impl Fn([f64; K]) -> [f64; M]) -> [f64; M] {
+        if self.columns[0].len < SHORT {
+            return add_in_turn([0.0; M], self.few, 0, &terms);
+        }
+        sum_in_lanes(self.columns, terms)
+    }
+}
+
+/// Adds the terms of the rows from `first` on.
+#[inline(always)]
+fn add_in_turn<const K: usize, const M: usize>(
+    mut sums: [f64; M],
+    columns: [&[f64]; K],
+    first: usize,
+    terms: &impl Fn([f64; K]) -> [f64; M],
+) -> [f64; M] {
+    for row in first..columns[0].len() {
+        let terms = terms(each(|k| columns[k][row]));
+        sums = each(|m| sums[m] + terms[m]);
     }
     sums
 }
 
-/// The numbers as a slice if they are few, so that they are read once for all passes.
-fn held<'s>(
-    x: &'s AnyNumbers,
-    space: &'s mut Option<[f64; SHORT]>,
-) -> Numbers<'s, impl Fn(usize, &mut [f64])> {
-    let slice = if x.len <= SHORT { Some(x.tile(0..x.len, space)) } else { x.slice };
-    Numbers { len: x.len, slice, read: &x.read }
+#[expect(clippy::needless_range_loop, reason = "each index serves all columns")]
+fn sum_in_lanes<const K: usize, const M: usize>(
+    columns: [&AnyNumbers; K],
+    terms: impl Fn([f64; K]) -> [f64; M],
+) -> [f64; M] {
+    let (len, mut space, mut lanes) = (columns[0].len, [[0.0; 256]; K], [[0.0; 8]; M]);
+    let mut sums = [0.0; M];
+    for rows in tiles(0..len, 256) {
+        let (eights, mut tile) = (rows.len() / 8, [&[] as &[f64]; K]);
+        for (k, space) in space.iter_mut().enumerate() {
+            tile[k] = columns[k].tile(rows.clone(), space);
+        }
+        vectorized!(_ => {
+            let (mut sums, mut whole) = (lanes, [&[] as &[[f64; 8]]; K]);
+            for k in 0..K {
+                whole[k] = &tile[k].as_chunks().0[..eights];
+            }
+            for eight in 0..eights {
+                for lane in 0..8 {
+                    let terms = terms(each(|k| whole[k][eight][lane]));
+                    for m in 0..M {
+                        sums[m][lane] += terms[m];
+                    }
+                }
+            }
+            lanes = sums;
+        });
+        if rows.end == len {
+            sums = add_in_turn(each(|m| total(lanes[m])), tile, 8 * eights, &terms);
+        }
+    }
+    sums
 }
 
 fn scale_of(x: &AnyNumbers) -> f64 {
@@ -73,17 +100,18 @@ fn scale_of(x: &AnyNumbers) -> f64 {
 /// The mean minus `origin`. An origin near the mean keeps digits that the mean itself has no
 /// room for.
 pub(crate) fn mean_from(x: &AnyNumbers, origin: f64) -> f64 {
-    let space = &mut None;
-    let x = &held(x, space);
-    let ([total], n) = (sum([x], |x| x), x.len as f64);
+    let space = &mut [[0.0; SHORT]];
+    let passes = Passes::new([x], space);
+    let ([total], n) = (passes.sum(|x| x), x.len as f64);
     let rough = total / n;
     // Sums of counts are exact, and a second pass would only blur them.
     let is_count = total.abs() < 1e12 && total == total as i64 as f64;
-    let miss = if is_count { rough.mul_add(-n, total) } else { sum([x], |[x]| [x - rough])[0] } / n;
+    let miss =
+        if is_count { rough.mul_add(-n, total) } else { passes.sum(|[x]| [x - rough])[0] } / n;
     let (mean, distance) = (rough + miss, (rough - origin) + miss);
     if !mean.is_finite() {
         // Dividing first is less accurate, but cannot overflow.
-        return sum([x], |[x]| [x / n])[0] - origin;
+        return passes.sum(|[x]| [x / n])[0] - origin;
     }
     // Adding the origin back rounds a second time, and must still give the mean.
     [distance, distance.next_up(), distance.next_down()]
@@ -102,11 +130,11 @@ fn is_safe(squares: f64) -> bool {
 
 /// The variance of the numbers times a scale, and that scale.
 pub(crate) fn scaled_variance(x: &AnyNumbers) -> (f64, f64) {
-    let (n, space) = (x.len as f64, &mut None);
-    let x = &held(x, space);
+    let (n, space) = (x.len as f64, &mut [[0.0; SHORT]]);
+    let passes = Passes::new([x], space);
     let squares = |scale: f64| {
-        let centre = sum([x], |[x]| [x * scale])[0] / n;
-        let [sum, squares] = sum([x], |[x]| {
+        let centre = passes.sum(|[x]| [x * scale])[0] / n;
+        let [sum, squares] = passes.sum(|[x]| {
             let deviation = x * scale - centre;
             [deviation, deviation * deviation]
         });
@@ -136,12 +164,12 @@ pub(crate) fn correlation_from(xx: f64, yy: f64, xy: f64) -> f64 {
 }
 
 pub(crate) fn correlation(columns: [&AnyNumbers; 2]) -> f64 {
-    let (n, [x_space, y_space]) = (columns[0].len as f64, &mut [None; 2]);
-    let columns: [&AnyNumbers; 2] = [&held(columns[0], x_space), &held(columns[1], y_space)];
+    let (n, space) = (columns[0].len as f64, &mut [[0.0; SHORT]; 2]);
+    let passes = Passes::new(columns, space);
     let products = |[a, b]: [f64; 2]| {
-        let totals = sum(columns, |[x, y]| [x * a, y * b]);
+        let totals = passes.sum(|[x, y]| [x * a, y * b]);
         let centres = [totals[0] / n, totals[1] / n];
-        let [x, y, xx, yy, xy] = sum(columns, |[x, y]| {
+        let [x, y, xx, yy, xy] = passes.sum(|[x, y]| {
             let (x, y) = (x * a - centres[0], y * b - centres[1]);
             [x, y, x * x, y * y, x * y]
         });

@@ -44,18 +44,12 @@ pub(crate) fn floats(values: &[f64]) -> Numbers<'_, impl Fn(usize, &mut [f64])> 
 }
 
 impl AnyNumbers<'_> {
-    /// Up to N of the numbers. Only if they must be read is `space` made, and written to.
-    pub fn tile<'s, const N: usize>(
-        &'s self,
-        rows: Range<usize>,
-        space: &'s mut Option<[f64; N]>,
-    ) -> &'s [f64] {
-        if let Some(all) = self.slice {
-            return &all[rows];
-        }
-        let out = &mut space.get_or_insert_with(|| [0.0; N])[..rows.len()];
-        (self.read)(rows.start, out);
-        out
+    /// Some of the numbers, which are written to `space` if need be.
+    pub fn tile<'s>(&'s self, rows: Range<usize>, space: &'s mut [f64]) -> &'s [f64] {
+        self.slice.map(|all| &all[rows.clone()]).unwrap_or_else(|| {
+            (self.read)(rows.start, &mut space[..rows.len()]);
+            &space[..rows.len()]
+        })
     }
 
     /// Calls `work` on a copy of the numbers, which it may reorder.
