@@ -4,6 +4,8 @@ use std::iter::Map;
 use std::ops::{Index, IndexMut};
 use std::{slice, vec};
 
+use crate::numeric::scratch::with_buffer;
+
 /// Any number of independent samples, of any lengths.
 ///
 /// ```
@@ -74,6 +76,30 @@ impl<T> Groups<T> {
     /// The groups, for a null model to refill.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Vec<T>> {
         self.0.iter_mut()
+    }
+
+    #[inline(always)]
+    pub(crate) fn sample(&self, number: usize) -> &[T] {
+        &self.0[number]
+    }
+
+    pub(crate) fn vectors(&mut self) -> &mut [Vec<T>] {
+        &mut self.0
+    }
+
+    /// Lets `reorder` move all rows as one slice. Each group keeps its size.
+    pub(crate) fn reorder_pooled(&mut self, reorder: impl FnOnce(&mut [T])) {
+        let [pool, others @ ..] = &mut self.0[..] else { return };
+        with_buffer(|sizes| {
+            for group in &mut *others {
+                sizes.push(group.len());
+                pool.append(group);
+            }
+            reorder(pool);
+            for (group, size) in others.iter_mut().zip(sizes) {
+                group.extend(pool.drain(pool.len() - *size..));
+            }
+        });
     }
 }
 

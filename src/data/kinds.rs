@@ -1,7 +1,7 @@
 //! The kinds of data that the drivers accept, as traits.
 
 use super::{counts::Counts, groups::Groups, two_sample::TwoSample};
-use crate::random::{ordered::draw_each, stream::Stream};
+use crate::random::{ordered::draw_each, shuffle::shuffle, stream::Stream};
 use crate::seal::Seal;
 
 /// Marks a type that the drivers accept as data.
@@ -136,9 +136,12 @@ pub trait Records: Samples {
     note = "to test one sample, or paired differences, use `SignFlip`"
 )]
 pub trait Grouped: Records + Clone + ToOwned<Owned = Self> {
-    fn groups(&self) -> &[Vec<Self::Row>];
+    fn group(&self, number: usize) -> &[Self::Row];
 
     fn groups_mut(&mut self) -> &mut [Vec<Self::Row>];
+
+    /// Deals all rows anew. Each group keeps its size.
+    fn shuffle(&mut self, rng: &mut Stream);
 }
 
 #[inline]
@@ -189,21 +192,21 @@ macro_rules! grouped_data {
     ($($container:ident),*) => {$(
         impl<T: Clone + Sync> Data for $container<T> {
             fn size_hint(&self, _: Seal) -> usize {
-                self.0.iter().map(Vec::len).sum()
+                self.iter().map(<[T]>::len).sum()
             }
         }
 
         impl<T: Clone + Sync> Samples for $container<T> {
             fn sizes(&self) -> Vec<usize> {
-                self.0.iter().map(Vec::len).collect()
+                self.iter().map(<[T]>::len).collect()
             }
 
             fn gather(&self, sample: usize, rows: &[u32], out: &mut Self) {
-                gather_rows(&self.0[sample], rows, &mut out.0[sample]);
+                gather_rows(self.sample(sample), rows, &mut out.vectors()[sample]);
             }
 
             fn redraw(&self, sample: usize, rng: &mut Stream, out: &mut Self) -> bool {
-                self.0[sample].redraw(0, rng, &mut out.0[sample])
+                self.sample(sample).redraw(0, rng, &mut out.vectors()[sample])
             }
         }
 
@@ -211,17 +214,21 @@ macro_rules! grouped_data {
             type Row = T;
 
             fn samples(&self) -> Vec<&[T]> {
-                self.0.iter().map(Vec::as_slice).collect()
+                self.iter().collect()
             }
         }
 
         impl<T: Clone + Sync> Grouped for $container<T> {
-            fn groups(&self) -> &[Vec<T>] {
-                &self.0
+            fn group(&self, number: usize) -> &[T] {
+                self.sample(number)
             }
 
             fn groups_mut(&mut self) -> &mut [Vec<T>] {
-                &mut self.0
+                self.vectors()
+            }
+
+            fn shuffle(&mut self, rng: &mut Stream) {
+                self.reorder_pooled(|rows| shuffle(rng, rows));
             }
         }
     )*};

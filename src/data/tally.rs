@@ -83,7 +83,7 @@ impl<T: Clone + PartialOrd> Tally<T> {
     pub fn versus(&self, other: impl Borrow<Self>) -> Versus<T> {
         let [(a, a_counts), (b, b_counts)] =
             [self, other.borrow()].map(|own| own.columns().clone());
-        Versus { rows: TwoSample([a, b]), counts: [a_counts, b_counts] }
+        Versus { rows: TwoSample::from([a, b]), counts: [a_counts, b_counts] }
     }
 
     fn columns(&self) -> &(Vec<T>, Vec<u64>) {
@@ -158,7 +158,7 @@ impl<T: Clone + Sync> AsData for Versus<T> {
         Some(Counts {
             samples: vec![&self.counts[0], &self.counts[1]],
             expand: |ab, counts, work| {
-                work(&TwoSample([0, 1].map(|s| repeat_each(&ab.0[s], counts[s]))))
+                work(&TwoSample::from([0, 1].map(|s| repeat_each(ab.sample(s), counts[s]))))
             },
         })
     }

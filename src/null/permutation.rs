@@ -3,7 +3,7 @@
 use super::model::{NullModel, TakesClusters, TakesStrata};
 use crate::data::kinds::Grouped;
 use crate::design::{keys::Keys, rearrangement::Rearrangement, units::Units};
-use crate::random::{shuffle::shuffle, stream::Stream};
+use crate::random::stream::Stream;
 use crate::{error::Error, seal::Seal};
 
 /// The null hypothesis that all samples come from the same distribution.
@@ -21,16 +21,11 @@ pub struct Permutation;
 impl<D: Grouped> NullModel<D> for Permutation {
     fn simulate(&self, observed: &D, rng: &mut Stream, out: &mut D) {
         out.clone_from(observed);
-        self.simulate_again(observed, rng, out, Seal);
+        out.shuffle(rng);
     }
 
-    fn simulate_again(&self, observed: &D, rng: &mut Stream, out: &mut D, _: Seal) {
-        let [pool, others @ ..] = out.groups_mut() else { return };
-        others.iter_mut().for_each(|group| pool.append(group));
-        shuffle(rng, pool);
-        for (group, original) in others.iter_mut().zip(&observed.groups()[1..]) {
-            group.extend(pool.drain(pool.len() - original.len()..));
-        }
+    fn simulate_again(&self, _: &D, rng: &mut Stream, out: &mut D, _: Seal) {
+        out.shuffle(rng);
     }
 
     fn name(&self) -> String {
@@ -54,7 +49,7 @@ impl<D: Grouped> NullModel<D> for Permutation {
     fn arrange(&self, observed: &D, units: &Units, labels: &[u32], out: &mut D) {
         let groups = out.groups_mut();
         groups.iter_mut().for_each(Vec::clear);
-        for (row, value) in observed.groups().iter().flatten().enumerate() {
+        for (row, value) in (0..groups.len()).flat_map(|group| observed.group(group)).enumerate() {
             groups[labels[units.of_row(row)] as usize].push(value.clone());
         }
     }

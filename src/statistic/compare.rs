@@ -48,7 +48,7 @@ impl<T> Sides for TwoSample<T> {
 
     #[inline]
     fn on_side<R>(&self, side: usize, work: impl FnOnce(&[T]) -> R) -> R {
-        work(&self.0[side])
+        work(self.sample(side))
     }
 
     fn plan_sides<'e>(
@@ -56,12 +56,12 @@ impl<T> Sides for TwoSample<T> {
         plan: &mut Plan<'e, Self>,
         inner: &'e impl Estimator<[T]>,
     ) -> SideOutputs<'e> {
-        plan.has_samples(2, |ab, sample| ab.0[sample].len());
+        plan.has_samples(2, |ab, sample| ab.sample(sample).len());
         let inner = Plan::new(plan.request, &|plan| inner.plan(self.a(), plan));
         SideOutputs(plan.adopt(
             inner,
             Arc::new(|ab: &Self, sample, rows, work: &mut dyn FnMut(&[T])| {
-                work(&ab.0[sample][rows])
+                work(&ab.sample(sample)[rows])
             }),
         ))
     }

@@ -31,11 +31,11 @@ pub(crate) fn check_numbers<T: Real>(rows: &[T], needed: usize) -> Result<(), Er
     require_numbers(rows, |&x| x)
 }
 
-pub(crate) fn require_samples<T, X: Real>(
-    samples: &[Vec<T>],
+pub(crate) fn require_samples<'a, T: 'a, X: Real>(
+    samples: impl Iterator<Item = &'a [T]>,
     pick: impl Fn(&T) -> X,
 ) -> Result<(), Error> {
-    samples.iter().enumerate().try_for_each(|(sample, rows)| {
+    samples.enumerate().try_for_each(|(sample, rows)| {
         Error::require_rows(sample, rows.len(), 1)?;
         require_numbers(rows, &pick).map_err(|error| error.in_sample(sample))
     })
@@ -65,7 +65,7 @@ impl<T> HasSamples for TwoSample<T> {
     type Row = T;
 
     fn sample(&self, number: usize) -> &[T] {
-        &self.0[number]
+        self.sample(number)
     }
 }
 
@@ -73,7 +73,7 @@ impl<T> HasSamples for Groups<T> {
     type Row = T;
 
     fn sample(&self, number: usize) -> &[T] {
-        &self.0[number]
+        self.sample(number)
     }
 }
 

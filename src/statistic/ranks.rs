@@ -56,7 +56,7 @@ impl<T: Real> TwoSample<T> {
     /// [`Error::NonFiniteData`], or [`Error::OutOfRange`] for integers that `f64` would blur.
     pub fn ranks(&self) -> Result<TwoSample<f64>, Error> {
         let mut ranks = pooled_ranks(&[self.a(), self.b()])?;
-        Ok(TwoSample([ranks.remove(0), ranks.remove(0)]))
+        Ok(TwoSample::from([ranks.remove(0), ranks.remove(0)]))
     }
 }
 

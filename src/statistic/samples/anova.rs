@@ -137,7 +137,7 @@ fn welch(summaries: &[f64]) -> f64 {
 
 fn check_groups<T, X: Real>(groups: &Groups<T>, pick: impl Fn(&T) -> X) -> Result<(), Error> {
     Error::require(groups.len() >= 2, "the number of groups", groups.len() as f64, "at least 2")?;
-    require_samples(&groups.0, pick)?;
+    require_samples(groups.iter(), pick)?;
     Error::require_rows(0, groups.iter().map(<[T]>::len).max().unwrap_or(0), 2)
 }
 

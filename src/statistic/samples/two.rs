@@ -73,7 +73,7 @@ macro_rules! of_two_samples {
 
             fn check(&self, ab: &TwoSample<T>) -> Result<(), Error> {
                 let $this = self;
-                require_samples(&ab.0, $pick)
+                require_samples(ab.iter(), $pick)
             }
 
             fn alternative(&self) -> Alternative {
