@@ -3,7 +3,7 @@
 //! It takes several indices from each random word, as `words` explains, and uses each as soon as it
 //! is known. That work fills the wait for the next random bytes.
 
-use super::stream::Stream;
+use super::stream::{Stream, joined};
 use super::words::{FairWord, split, threshold};
 
 /// Calls `put` on each place of `out` with a uniform index below `bound`. It may do so again for the
@@ -40,9 +40,9 @@ fn draw_most<'a, T, const K: usize>(
     let ((groups, rest), mut done) = (out.as_chunks_mut::<K>(), 0);
     let threshold = threshold((bound as u64).pow(K as u32), 8);
     while done < groups.len() {
-        for mut word in rng.some_words(groups.len() - done) {
+        for &[halves] in rng.some_words(groups.len() - done) {
             // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
-            let (group, mut k) = (&mut groups[done], 0);
+            let (mut word, group, mut k) = (joined(halves), &mut groups[done], 0);
             while k < K {
                 put(&mut group[k], split(&mut word, bound));
                 k += 1;
@@ -56,8 +56,10 @@ fn draw_most<'a, T, const K: usize>(
 
 #[cfg(test)]
 mod tests {
+    use rand::Rng;
+
     use super::*;
-    use crate::random::words::next_digits;
+    use crate::random::words::digits;
 
     /// A word that is wrongly kept bends the law too little for a statistical test to see.
     #[test]
@@ -67,7 +69,9 @@ mod tests {
             let (mut ours, rng) = (vec![0; 1001], &mut Stream::new(0));
             draw_each(&mut Stream::new(0), bound, &mut ours, |place, index| *place = index);
             for own in ours.chunks(per_word) {
-                assert_eq!(own, next_digits(rng, &vec![bound; own.len()]), "below {bound}");
+                let mut words =
+                    std::iter::repeat_with(|| digits(rng.next_u64(), &vec![bound; own.len()]));
+                assert_eq!(own, words.find(|(_, is_kept)| *is_kept).unwrap().0, "below {bound}");
             }
         }
     }

@@ -2,57 +2,80 @@
 //!
 //! Each index moves a row as soon as it is known. That work fills the wait for the next random bytes.
 
-use super::stream::Stream;
+use super::stream::{Halves, Stream, joined};
 use super::words::{FairWord, split, threshold};
 
 /// Puts `items` in a uniformly random order (Fisher and Yates).
-pub(crate) fn shuffle<T>(rng: &mut Stream, mut items: &mut [T]) {
-    // Each stage takes as many indices a word as leaves rejections rare.
+pub(crate) fn shuffle<T>(rng: &mut Stream, items: &mut [T]) {
+    shuffle_while(rng, items, |_| ());
+}
+
+/// The same, and shows `waiting` the last items, whose places are final, whenever it has asked for
+/// more random bytes. A little work costs almost nothing then.
+#[inline(always)]
+pub(crate) fn shuffle_while<T>(rng: &mut Stream, items: &mut [T], mut waiting: impl FnMut(&[T])) {
+    let mut len = items.len();
+    // Each stage takes as many indices a word as leaves rejections rare. The two that do most of a
+    // long shuffle take two words at a time, which measures 2% faster.
     macro_rules! stages {
-        ($($per_word:literal down to $floor:expr),*) => {$(
-            items = shuffle_down_to::<T, $per_word>(rng, items, $floor);
+        ($($per_word:literal x $words:literal down to $floor:expr),*) => {$(
+            len = shuffle_down_to::<T, $per_word, $words>(rng, items, [len, $floor], &mut waiting);
         )*};
     }
-    stages!(1 down to 1 << 30, 2 down to 1 << 20, 3 down to 38_000, 4 down to 1 << 12);
-    stages!(5 down to 1 << 10, 6 down to 1 << 7, 8 down to 7);
-    if items.len() > 1 {
-        let mut word = FairWord::draw(rng, (1..=items.len() as u64).product());
-        (1..items.len()).rev().for_each(|last| items.swap(last, word.split(last + 1)));
+    stages!(1 x 1 down to 1 << 30, 2 x 1 down to 1 << 20, 3 x 2 down to 28_000, 4 x 2 down to 1 << 12);
+    stages!(5 x 1 down to 1 << 10, 6 x 1 down to 1 << 7, 8 x 1 down to 7);
+    if len > 1 {
+        let mut word = FairWord::draw(rng, (1..=len as u64).product());
+        (1..len).rev().for_each(|last| items.swap(last, word.split(last + 1)));
     }
 }
 
-/// Fills the last places, K at a time, until at most `floor` are left. Returns those.
+/// Fills the last of `len` places, K from each word, until at most `floor` are left. Returns how many.
 #[inline(always)]
-fn shuffle_down_to<'a, T, const K: usize>(
+fn shuffle_down_to<T, const K: usize, const WORDS: usize>(
     rng: &mut Stream,
-    mut items: &'a mut [T],
-    floor: usize,
-) -> &'a mut [T] {
-    while items.len() > floor {
-        // No threshold is as high as this, so most words need no division.
-        let doubtful = (items.len() as u64).pow(K as u32);
-        for mut word in rng.some_words((items.len() - floor).div_ceil(K)) {
-            let (len, mut picks, mut k) = (items.len(), [0; K], 0);
-            if len < K {
-                break;
-            }
-            // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
-            while k < K {
-                picks[k] = split(&mut word, len - k);
-                k += 1;
-            }
-            if word < doubtful && is_rejected(word, len - K, K) {
-                continue;
-            }
-            k = 0;
-            while k < K {
-                let last = items.len() - 1;
-                items.swap(picks[k], last);
-                (items, k) = (&mut items[..last], k + 1);
-            }
+    items: &mut [T],
+    [mut len, floor]: [usize; 2],
+    waiting: &mut impl FnMut(&[T]),
+) -> usize {
+    while len > floor {
+        let mut groups = rng.some_words::<WORDS>((len - floor).div_ceil(K * WORDS)).iter();
+        waiting(&items[len..]);
+        while groups.len() > 0 {
+            len = swap_until_rejected::<T, K, WORDS>(&mut groups, &mut items[..len]);
         }
     }
-    items
+    len
+}
+
+/// Returns the number of places that are left.
+///
+/// A word is judged after its swaps. Those of a rejected one need not be undone, since the order of
+/// the items that are left does not matter.
+#[inline(always)]
+fn swap_until_rejected<T, const K: usize, const WORDS: usize>(
+    groups: &mut std::slice::Iter<[Halves; WORDS]>,
+    mut left: &mut [T],
+) -> usize {
+    // No threshold is as high as this, so most words need no division.
+    let doubtful = (left.len() as u64).pow(K as u32);
+    for group in groups {
+        // This is compiled in the caller's crate, perhaps unoptimised, where iterators are slow.
+        let mut words = 0;
+        while words < WORDS {
+            let (mut word, mut k) = (joined(group[words]), 0);
+            while k < K {
+                let (pick, last) = (split(&mut word, left.len()), left.len() - 1);
+                left.swap(pick, last);
+                (left, k) = (&mut left[..last], k + 1);
+            }
+            if word < doubtful && is_rejected(word, left.len(), K) {
+                return left.len() + K;
+            }
+            words += 1;
+        }
+    }
+    left.len()
 }
 
 #[cold]
@@ -62,18 +85,21 @@ fn is_rejected(last_half: u64, left: usize, places: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use rand::Rng;
+
     use super::*;
-    use crate::random::words::next_digits;
+    use crate::random::words::digits;
 
     /// A word that is wrongly kept bends the law too little for a statistical test to see.
     #[test]
     fn each_word_is_rejected_or_used_as_division_says() {
-        let (mut ours, mut plain) = (Vec::from_iter(0..38_000), Vec::from_iter(0..38_000));
-        shuffle_down_to::<_, 4>(&mut Stream::new(0), &mut ours, 20_000);
-        let rng = &mut Stream::new(0);
-        for len in (20_004..=38_000).rev().step_by(4) {
-            let picks = next_digits(rng, &[len, len - 1, len - 2, len - 3]);
+        let (mut ours, mut plain) = (Vec::from_iter(0..50_000), Vec::from_iter(0..50_000));
+        shuffle_down_to::<_, 4, 1>(&mut Stream::new(0), &mut ours, [50_000, 20_000], &mut |_| ());
+        let (rng, mut len) = (&mut Stream::new(0), 50_000);
+        while len > 20_000 {
+            let (picks, is_kept) = digits(rng.next_u64(), &[len, len - 1, len - 2, len - 3]);
             (1..).zip(picks).for_each(|(k, pick)| plain.swap(len - k, pick));
+            len -= 4 * usize::from(is_kept);
         }
         assert_eq!(ours, plain);
     }

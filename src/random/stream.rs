@@ -80,14 +80,21 @@ impl Stream {
         self.core.generate(&mut self.blocks[spent]);
     }
 
-    /// From 1 to `most` words of 64 bits, for a loop that cannot afford a call for each.
+    /// From 1 to `most` groups of N words of 64 bits, for a loop that cannot afford a call for each.
     #[inline(always)]
-    pub(crate) fn some_words(&mut self, most: usize) -> impl ExactSizeIterator<Item = u64> {
-        let len = 2 * most.min(self.unused(2).len() / 2);
+    pub(crate) fn some_words<const N: usize>(&mut self, most: usize) -> &[[Halves; N]] {
+        let len = 2 * N * most.min(self.unused(2 * N).len() / (2 * N));
         self.used += len;
-        let halves = self.blocks[self.current % 2][self.used - len..self.used].as_chunks().0;
-        halves.iter().map(|&[low, high]| u64::from(low) | u64::from(high) << 32)
+        self.blocks[self.current % 2][self.used - len..self.used].as_chunks().0.as_chunks().0
     }
+}
+
+/// A word of 64 bits as ChaCha makes it.
+pub(crate) type Halves = [u32; 2];
+
+#[inline(always)]
+pub(crate) fn joined([low, high]: Halves) -> u64 {
+    low as u64 | (high as u64) << 32
 }
 
 impl TryRng for Stream {
@@ -102,14 +109,13 @@ impl TryRng for Stream {
 
     #[inline]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        let [low, high] = if self.used <= BLOCK - 2 {
+        Ok(joined(if self.used <= BLOCK - 2 {
             self.used += 2;
             let block = &self.blocks[self.current % 2];
             [block[self.used - 2], block[self.used - 1]]
         } else {
             [self.next_u32(), self.next_u32()]
-        };
-        Ok(u64::from(low) | u64::from(high) << 32)
+        }))
     }
 
     #[inline]
@@ -149,7 +155,9 @@ mod tests {
             if ours.used == BLOCK - 1 {
                 theirs.next_u32();
             }
-            ours.some_words(1 + len % 40).for_each(|word| assert_eq!(word, theirs.next_u64()));
+            for &[word] in ours.some_words(1 + len % 40) {
+                assert_eq!(joined(word), theirs.next_u64());
+            }
         }
     }
 }

@@ -240,17 +240,16 @@ pub(crate) fn uniform_below(rng: &mut Stream, bound: u32) -> u32 {
     }
 }
 
-/// The indices of the next word that is not rejected, by division alone, for tests.
+/// The indices of a word, and whether it is kept, by division alone, for tests.
 #[cfg(test)]
-pub(super) fn next_digits(rng: &mut Stream, bounds: &[usize]) -> Vec<usize> {
+pub(super) fn digits(word: u64, bounds: &[usize]) -> (Vec<usize>, bool) {
     let product: u128 = bounds.iter().map(|&bound| bound as u128).product();
-    let mut wides = std::iter::repeat_with(|| u128::from(rng.next_u64()) * product);
-    let mut all = wides.find(|wide| wide % (1 << 64) >= (1 << 64) % product).unwrap() >> 64;
-    let mut digits = vec![0; bounds.len()];
+    let wide = u128::from(word) * product;
+    let (mut all, mut digits) = (wide >> 64, vec![0; bounds.len()]);
     for (digit, &bound) in digits.iter_mut().zip(bounds).rev() {
         (*digit, all) = ((all % bound as u128) as usize, all / bound as u128);
     }
-    digits
+    (digits, wide % (1 << 64) >= (1 << 64) % product)
 }
 
 #[cfg(test)]

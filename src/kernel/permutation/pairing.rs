@@ -8,8 +8,14 @@ use crate::numeric::weighted::ranks::Ascent;
 use crate::numeric::{lanes::dot, moments::correlation_from};
 use crate::plan::summary::{Measure, Scanned, Summary};
 use crate::plan::{columns::Columns, recipe::Recipe, values::Series};
-use crate::random::{shuffle::shuffle, stream::Stream};
+use crate::random::{shuffle::shuffle_while, stream::Stream};
 use crate::rounding::profiled::Profiled;
+
+/// Reading the last values that were written, as vectors, would stall the processor.
+const JUST_WRITTEN: usize = 128;
+
+/// Fewer pairs than this stay in cache, and are faster to add up in one go.
+const LEAST_UNCACHED: usize = 50_000;
 
 /// `None` unless the plan is a correlation of a pair's first half with its second: Pearson's,
 /// Spearman's, or the AUC, which is linear in the ranks of one class.
@@ -41,8 +47,21 @@ pub(crate) fn paired_anew<'a>(recipe: &Recipe, profiled: &'a Profiled) -> Option
 fn shuffled_products(rng: &mut Stream, xs: &[f64], ys: &[f64]) -> impl Iterator<Item = f64> {
     let mut ys = ys.to_vec();
     std::iter::repeat_with(move || {
-        shuffle(rng, &mut ys);
-        dot(xs, &ys)
+        // The sum takes the ys from the end as they settle, which hides the time to fetch the xs.
+        let (mut sum, mut done) = (0.0, 0);
+        shuffle_while(
+            rng,
+            &mut ys,
+            #[inline(always)]
+            |settled| {
+                let new = (settled.len() - done).saturating_sub(JUST_WRITTEN) / 8 * 8;
+                if new > 0 && xs.len() >= LEAST_UNCACHED {
+                    sum += dot(&xs[done..], &settled[settled.len() - done - new..][..new]);
+                    done += new;
+                }
+            },
+        );
+        sum + dot(&xs[done..], &ys)
     })
 }
 
