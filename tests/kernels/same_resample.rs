@@ -109,3 +109,29 @@ fn quantiles_of_one_resample_are_ordered() -> Outcome {
     }
     Ok(())
 }
+
+/// Terms are added in bands of several widths, and a function of means takes eight replicates at once.
+#[test]
+fn any_number_of_means_belong_to_one_resample() -> Outcome {
+    let rows = normal(40, 1);
+    let boot = Bootstrap::new(&rows).resamples(29);
+    let multiples = |x: &f64| std::array::from_fn::<_, 20, _>(|k| x * (k + 1) as f64);
+    let mut runs = vec![boot.run(from_means(multiples, |means| means))?.to_vec()];
+    for width in 1..=22 {
+        let means = (0..width).map(|k| Of(Mean, move |x: &f64| x * f64::from(k + 1)));
+        runs.push(boot.run(Vec::from_iter(means))?);
+    }
+    for means in runs {
+        assert!(moment(means[0].values(), 2) > 0.005, "the replicates must vary");
+        for (times, own) in (1..).zip(&means) {
+            for (value, first) in own.values().iter().zip(means[0].values()) {
+                assert!(
+                    (value - f64::from(times) * first).abs() < 1e-12,
+                    "{times} of {}",
+                    means.len()
+                );
+            }
+        }
+    }
+    Ok(())
+}

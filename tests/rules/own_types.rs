@@ -147,3 +147,18 @@ fn a_parametric_model_sets_the_standard_error() -> Outcome {
     assert_close(boot.standard_error(), 1.0 / 12.0, 0.036);
     Ok(())
 }
+
+#[test]
+fn permuted_samples_can_be_compared_printed_and_refilled() {
+    let ab = TwoSample::new(&[1, 2, 3], &[4, 5, 6, 7, 8]);
+    let mut out = ab.clone();
+    Permutation.simulate(&ab, &mut Stream::new(0), &mut out);
+    let (a, b) = (out.a().to_vec(), out.b().to_vec());
+    assert_eq!((a.len(), b.len(), a.iter().chain(&b).sum::<i32>()), (3, 5, 36));
+    assert_eq!(out, TwoSample::new(&a, &b));
+    assert_ne!(out, TwoSample::new(&a, &b[1..]));
+    assert_eq!(format!("{out:?}"), format!("TwoSample({:?})", [&a, &b]));
+    out.a_mut().push(9);
+    out.b_mut().pop();
+    assert_eq!(out, TwoSample::new(&[&a[..], &[9]].concat(), &b[..4]));
+}

@@ -78,3 +78,20 @@ fn pearson<'a>(profiled: &'a Profiled, x: usize, y: usize) -> Sampler<'a> {
         Ok(measures)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A few pairs lost among so many would hardly move the law.
+    #[test]
+    fn each_x_and_each_y_is_used_once() {
+        let len = LEAST_UNCACHED + 13;
+        let (rising, ones) = (Vec::from_iter((0..len).map(|row| row as f64)), vec![1.0; len]);
+        for (xs, ys) in [(&rising, &ones), (&ones, &rising)] {
+            for sum in shuffled_products(&mut Stream::new(0), xs, ys).take(3) {
+                assert_eq!(sum, (len * (len - 1) / 2) as f64);
+            }
+        }
+    }
+}

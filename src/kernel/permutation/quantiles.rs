@@ -55,17 +55,16 @@ impl PermutedQuantiles {
             self.pivot.saturating_sub(reach)..=self.pivot + reach,
         );
         let [all, under, first] = [rows, self.pivot, self.sizes[0]].map(|count| count as u64);
-        let first_below = Pmf::hypergeometric(all, under, first, FOR_SAMPLING).alias_table();
         let listing = STEPS_PER_ROW * self.sizes[0].min(self.sizes[1]) as f64;
+        let first_below = (self.steps <= listing)
+            .then(|| Pmf::hypergeometric(all, under, first, FOR_SAMPLING).alias_table());
         Sampler::new(20.0 + 3.0 * self.steps.min(listing), move |rng, len, _| {
             let (mut values, mut few) =
                 ([Vec::with_capacity(len), Vec::with_capacity(len)], Vec::new());
             for _ in 0..len {
-                let places = if listing < self.steps {
-                    self.place_few(rng, &mut few)
-                } else {
-                    let below = first_below.draw(rng) as usize;
-                    self.deal(rng, [below, self.pivot - below])
+                let places = match first_below.as_ref().map(|law| law.draw(rng) as usize) {
+                    Some(below) => self.deal(rng, [below, self.pivot - below]),
+                    None => self.place_few(rng, &mut few),
                 };
                 for ((values, position), places) in
                     values.iter_mut().zip(self.positions).zip(places)
