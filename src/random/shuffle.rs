@@ -93,14 +93,27 @@ mod tests {
     /// A word that is wrongly kept bends the law too little for a statistical test to see.
     #[test]
     fn each_word_is_rejected_or_used_as_division_says() {
+        check::<4, 1>();
+        check::<4, 2>();
+        check::<3, 2>();
+    }
+
+    fn check<const K: usize, const WORDS: usize>() {
         let (mut ours, mut plain) = (Vec::from_iter(0..50_000), Vec::from_iter(0..50_000));
-        shuffle_down_to::<_, 4, 1>(&mut Stream::new(0), &mut ours, [50_000, 20_000], &mut |_| ());
+        let range = [50_000, 20_000];
+        let left =
+            shuffle_down_to::<_, K, WORDS>(&mut Stream::new(0), &mut ours, range, &mut |_| ());
         let (rng, mut len) = (&mut Stream::new(0), 50_000);
         while len > 20_000 {
-            let (picks, is_kept) = digits(rng.next_u64(), &[len, len - 1, len - 2, len - 3]);
-            (1..).zip(picks).for_each(|(k, pick)| plain.swap(len - k, pick));
-            len -= 4 * usize::from(is_kept);
+            for word in [(); WORDS].map(|()| rng.next_u64()) {
+                let (picks, is_kept) = digits(word, &Vec::from_iter((0..K).map(|k| len - k)));
+                (1..).zip(picks).for_each(|(k, pick)| plain.swap(len - k, pick));
+                if !is_kept {
+                    break;
+                }
+                len -= K;
+            }
         }
-        assert_eq!(ours, plain);
+        assert_eq!((left, ours), (len, plain));
     }
 }

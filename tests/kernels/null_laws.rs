@@ -74,10 +74,35 @@ fn every_very_small_group_is_equally_likely() {
     }
 }
 
+/// The places of so few rows are drawn directly, and the other sample's ranks follow from them.
+#[test]
+fn the_median_of_a_very_small_group_has_its_exact_law() -> Outcome {
+    let values = Vec::from_iter((0..25).map(|row| f64::from(2 * row * row)));
+    // Each pair of rows, against the twelfth of the other 23. Differences are over -2000.
+    let mut masses = vec![0.0; 4000];
+    for (i, j) in (0..25).flat_map(|j| (0..j).map(move |i| (i, j))) {
+        let middle = (0..25).filter(|&row| row != i && row != j).nth(11).unwrap();
+        masses[((values[i] + values[j]) / 2.0 - values[middle] + 2000.0) as usize] += 1.0 / 300.0;
+    }
+    let (few, many) = values.split_at(2);
+    for (ab, sign) in [(TwoSample::new(few, many), 1.0), (TwoSample::new(many, few), -1.0)] {
+        let test = HypothesisTest::new(&ab, Permutation).monte_carlo().resamples(100_000);
+        let test = test.run(Difference(Median))?;
+        assert_counts_follow(
+            "2 of 25",
+            test.null_values().iter().map(|d| sign * d + 2000.0),
+            &masses,
+        );
+    }
+    Ok(())
+}
+
 /// With groups of unlike sizes, F tells which of them two marked rows have joined.
 #[test]
 fn two_rows_join_many_groups_at_their_rates() -> Outcome {
-    for sizes in MANY_GROUPS {
+    for (sizes, is_alone) in
+        MANY_GROUPS.into_iter().flat_map(|sizes| [(sizes, true), (sizes, false)])
+    {
         let len: usize = sizes.iter().sum();
         let with_ones_in = |first: usize, second: usize| {
             let mut groups: Vec<Vec<f64>> = sizes.iter().map(|&size| vec![0.0; size]).collect();
@@ -86,7 +111,10 @@ fn two_rows_join_many_groups_at_their_rates() -> Outcome {
         };
         let data = with_ones_in(0, sizes.len() - 1);
         let test = HypothesisTest::new(&data, Permutation).monte_carlo().resamples(20_000);
-        let (test, mut found) = (test.run(FStatistic)?, 0);
+        // Beside another statistic, the units have several terms.
+        let beside = (FStatistic, Of(FStatistic, |x: &f64| 3.0 * x));
+        let test = if is_alone { test.run(FStatistic)? } else { test.run(beside)?[0].clone() };
+        let mut found = 0;
         for (a, b) in (0..sizes.len()).flat_map(|a| (a..sizes.len()).map(move |b| (a, b))) {
             let f = FStatistic.estimate(&with_ones_in(a, b));
             let hits = test.null_values().iter().filter(|&&value| are_tied(value, f)).count();

@@ -245,6 +245,9 @@ mod tests {
                 scratch.counts[window] = fullest;
             }
             rng.fill_bytes(&mut scratch.places);
+            // In the first window, the only repeat is as far as it can be from its twin.
+            (0..fullest)
+                .for_each(|hit| scratch.places[usize::from(hit)] = hit % (fullest - 1).max(1));
             let firsts = (0..).step_by(scatter.window).zip(&scratch.counts);
             let firsts = firsts.flat_map(|(first, &count)| vec![first; count.into()]);
             let hits = firsts.zip(&scratch.places);
@@ -259,6 +262,17 @@ mod tests {
             }
             listed.sort_unstable();
             assert_eq!((found, listed), (expected.len(), Vec::from_iter(expected)));
+        }
+    }
+
+    /// Entries out of reach would be kept too often, by too little to see.
+    #[test]
+    fn any_entry_can_be_removed() {
+        let (scatter, rng) = (Scatter::new(120_000, 500, true).unwrap(), &mut Stream::new(0));
+        let mut scratch = scatter.scratch();
+        for _ in 0..5_000 {
+            let entries: usize = scatter.draw(rng, &mut scratch, 1).map(<[u16]>::len).sum();
+            assert!(entries <= scatter.entries.first_bound() as usize);
         }
     }
 }
