@@ -46,6 +46,7 @@ impl<'a, const K: usize> Passes<'a, K> {
 
 /// Adds the terms of the rows from `first` on.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "each index serves all columns")]
 fn add_in_turn<const K: usize, const M: usize>(
     mut sums: [f64; M],
     columns: [&[f64]; K],

@@ -34,7 +34,7 @@ pub(crate) fn numbers<T>(
     rows: &[T],
     value: impl Fn(&T) -> f64,
 ) -> Numbers<'_, impl Fn(usize, &mut [f64])> {
-    #[expect(clippy::redundant_closure, reason = "light optimisation does not inline a `&Fn`")]
+    // Light optimisation inlines a closure, but not a reference to one.
     let read = move |start: usize, out: &mut [f64]| map_into(&rows[start..], out, |row| value(row));
     Numbers { len: rows.len(), slice: None, read }
 }

@@ -7,24 +7,31 @@ use super::words::{FairWord, split, threshold};
 
 /// Puts `items` in a uniformly random order (Fisher and Yates).
 pub(crate) fn shuffle<T>(rng: &mut Stream, items: &mut [T]) {
-    shuffle_while(rng, items, |_| ());
+    shuffle_from(rng, items, 0, |_| ());
 }
 
-/// The same, and shows `waiting` the last items, whose places are final, whenever it has asked for
-/// more random bytes. A little work costs almost nothing then.
+/// The same for the places from `first` on. The items that are left before those are in no fair order.
+///
+/// Whenever it has asked for more random bytes, it shows `waiting` the last items, whose places are
+/// final. A little work costs almost nothing then.
 #[inline(always)]
-pub(crate) fn shuffle_while<T>(rng: &mut Stream, items: &mut [T], mut waiting: impl FnMut(&[T])) {
+pub(crate) fn shuffle_from<T>(
+    rng: &mut Stream,
+    items: &mut [T],
+    first: usize,
+    mut waiting: impl FnMut(&[T]),
+) {
     let mut len = items.len();
     // Each stage takes as many indices a word as leaves rejections rare. The two that do most of a
     // long shuffle take two words at a time, which measures 2% faster.
     macro_rules! stages {
         ($($per_word:literal x $words:literal down to $floor:expr),*) => {$(
-            len = shuffle_down_to::<T, $per_word, $words>(rng, items, [len, $floor], &mut waiting);
+            len = shuffle_down_to::<T, $per_word, $words>(rng, items, [len, first.max($floor)], &mut waiting);
         )*};
     }
     stages!(1 x 1 down to 1 << 30, 2 x 1 down to 1 << 20, 3 x 2 down to 28_000, 4 x 2 down to 1 << 12);
     stages!(5 x 1 down to 1 << 10, 6 x 1 down to 1 << 7, 8 x 1 down to 7);
-    if len > 1 {
+    if len > first.max(1) {
         let mut word = FairWord::draw(rng, (1..=len as u64).product());
         (1..len).rev().for_each(|last| items.swap(last, word.split(last + 1)));
     }

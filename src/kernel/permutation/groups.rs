@@ -10,7 +10,7 @@ use rand::Rng;
 use crate::kernel::terms::{by_unit::TermsByUnit, sums::Sums, table::Table};
 use crate::numeric::lanes::sum_by;
 use crate::plan::columns::Columns;
-use crate::random::{picks::Picks, shuffle::shuffle, stream::Stream, words::Radix};
+use crate::random::{picks::Picks, shuffle::shuffle_from, stream::Stream, words::Radix};
 
 /// A byte must be able to name them all. With more, the time to turn each group's sums into
 /// measures would also grow with the square of their number.
@@ -64,9 +64,10 @@ fn deal<T>(
     drawn: &mut [Sums],
     add: impl Fn(&[T], &mut Sums, usize),
 ) {
+    let undrawn = items.len() - shares.iter().sum::<usize>();
     for replicate in 0..drawn[0].len {
-        shuffle(rng, &mut items);
-        let mut left = &items[..];
+        shuffle_from(rng, &mut items, undrawn, |_| ());
+        let mut left = &items[undrawn..];
         for (sums, &share) in drawn.iter_mut().zip(shares) {
             add(&left[..share], sums, replicate);
             left = &left[share..];

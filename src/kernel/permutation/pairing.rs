@@ -8,7 +8,7 @@ use crate::numeric::weighted::ranks::Ascent;
 use crate::numeric::{lanes::dot, moments::correlation_from};
 use crate::plan::summary::{Measure, Scanned, Summary};
 use crate::plan::{columns::Columns, recipe::Recipe, values::Series};
-use crate::random::{shuffle::shuffle_while, stream::Stream};
+use crate::random::{shuffle::shuffle_from, stream::Stream};
 use crate::rounding::profiled::Profiled;
 
 /// Reading the last values that were written, as vectors, would stall the processor.
@@ -49,9 +49,10 @@ fn shuffled_products(rng: &mut Stream, xs: &[f64], ys: &[f64]) -> impl Iterator<
     std::iter::repeat_with(move || {
         // The sum takes the ys from the end as they settle, which hides the time to fetch the xs.
         let (mut sum, mut done) = (0.0, 0);
-        shuffle_while(
+        shuffle_from(
             rng,
             &mut ys,
+            0,
             #[inline(always)]
             |settled| {
                 let new = (settled.len() - done).saturating_sub(JUST_WRITTEN) / 8 * 8;

@@ -144,6 +144,7 @@ impl Scatter {
 
     /// Writes the first unit of each window as often as it is hit, and returns the number of hits.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    #[expect(clippy::needless_range_loop, reason = "an indexed loop of fixed length is unrolled")]
     fn write_windows<S: Simd>(
         &self,
         simd: S,
