@@ -58,8 +58,8 @@ impl Multinomial {
         Multinomial { radix: Radix::new(cells), law, is_paired, shortfall }
     }
 
-    /// Counts any number of draws within `draws`, and returns that number. `repeats` guesses how
-    /// many calls like this one are to come, itself included.
+    /// Counts any number of draws within `draws`. `repeats` guesses how many calls like this one are
+    /// to come, itself included.
     #[inline]
     pub fn draw(
         &self,
@@ -68,7 +68,7 @@ impl Multinomial {
         draws: RangeInclusive<usize>,
         counts: &mut [u8],
         repeats: usize,
-    ) -> usize {
+    ) {
         // When the draws are unusually few, retrying could take long.
         let fitting = (0..4)
             .map(|_| self.draw_poisson(rng, &mut scratch.draws, counts, repeats))
@@ -80,7 +80,6 @@ impl Multinomial {
         let missing = draws.start().saturating_sub(drawn);
         let picks = scratch.picks.take(rng, &self.radix, missing, (repeats - 1) * self.shortfall);
         picks.iter().for_each(|&pick| counts[pick as usize] += 1);
-        drawn + missing
     }
 
     /// Returns the total.

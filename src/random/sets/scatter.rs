@@ -7,8 +7,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::{Simd, prelude::*, u8x32, u16x16, u16x32};
-use rand::Rng;
+use fearless_simd::{Simd, prelude::*, u8x32, u16x16, u16x32, u32x8};
 
 use super::multinomial::{Multinomial, MultinomialScratch};
 use crate::numeric::{lanes::vectorized, tiles::tiles};
@@ -42,7 +41,6 @@ pub(crate) struct Scatter {
 pub(crate) struct ScatterScratch {
     multinomial: MultinomialScratch,
     counts: Vec<u8>,
-    places: Vec<u8>,
     hits: Vec<u16>,
     /// The lists of all stretches, and where each lies. Zeros follow them.
     entries: Vec<u16>,
@@ -79,7 +77,6 @@ impl Scatter {
         ScatterScratch {
             multinomial: MultinomialScratch::default(),
             counts: vec![0; self.windows(self.units).next_multiple_of(WINDOWS)],
-            places: vec![0; entries + HITS],
             hits: vec![0; LEAD + entries + 8 * 256],
             entries: vec![0; entries + HITS],
             lists: Vec::new(),
@@ -103,9 +100,8 @@ impl Scatter {
         let mut surplus = loop {
             let (counts, hits) =
                 (&mut scratch.counts[..self.windows(self.units)], self.hits.clone());
-            let hits = self.counts.draw(rng, &mut scratch.multinomial, hits, counts, repeats);
-            rng.fill_bytes(&mut scratch.places[..hits.next_multiple_of(4)]);
-            let found = vectorized!(simd => self.list(simd, scratch));
+            self.counts.draw(rng, &mut scratch.multinomial, hits, counts, repeats);
+            let found = vectorized!(simd => self.list(simd, rng, scratch));
             if let Some(surplus) = found.checked_sub(self.wanted) {
                 break surplus;
             }
@@ -119,24 +115,24 @@ impl Scatter {
         scratch.lists.iter().map(|list| &scratch.entries[list.clone()])
     }
 
-    /// Turns the counts and places into lists, and returns the number of units in them.
+    /// Turns the counts into lists, and returns the number of units in them.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn list<S: Simd>(&self, simd: S, scratch: &mut ScatterScratch) -> usize {
-        let ScatterScratch { counts, places, hits, entries, lists, .. } = scratch;
-        let (mut counts, mut places, mut start, mut found) = (&counts[..], &places[..], 0, 0);
+    fn list<S: Simd>(&self, simd: S, rng: &mut Stream, scratch: &mut ScatterScratch) -> usize {
+        let ScatterScratch { counts, hits, entries, lists, .. } = scratch;
+        let (mut counts, mut start, mut found) = (&counts[..], 0, 0);
         lists.clear();
         for stretch in self.stretches() {
             let own;
             (own, counts) = counts.split_at(self.windows(stretch.len()).next_multiple_of(WINDOWS));
             let fullest = fullest(simd, own);
             let len = self.write_windows(simd, own, fullest, &mut hits[LEAD..]);
-            self.add_places(simd, places, &mut hits[LEAD..], len);
+            self.add_places(simd, rng, &mut hits[LEAD..], len);
             // Only hits in one window can be equal, and those are neighbours.
             let reach = if self.are_distinct { (fullest + 2) / 4 * 4 } else { 0 };
             let out = &mut entries[start..start + len.next_multiple_of(HITS)];
             found += copy_new(simd, &hits[LEAD - reach..], reach, stretch.len() as u16, out);
             lists.push(start..start + len.next_multiple_of(PADDED));
-            (places, start) = (&places[len..], start + len.next_multiple_of(PADDED));
+            start += len.next_multiple_of(PADDED);
         }
         entries[start..].fill(0);
         found
@@ -169,14 +165,17 @@ impl Scatter {
         len
     }
 
-    /// Moves each hit to its place in its window, and then writes entries that lie past all units.
+    /// Moves each hit to a random place in its window, and then writes entries that lie past all units.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn add_places<S: Simd>(&self, simd: S, places: &[u8], hits: &mut [u16], len: usize) {
+    fn add_places<S: Simd>(&self, simd: S, rng: &mut Stream, hits: &mut [u16], len: usize) {
         let within = (self.window - 1) as u8;
-        let parts = hits[..len.next_multiple_of(HITS)].as_chunks_mut::<32>().0;
-        for (hits, places) in parts.iter_mut().zip(places.as_chunks::<32>().0) {
-            let (low, high) = (u8x32::load_array_ref(simd, places) & within).widen();
-            (u16x32::load_array_ref(simd, hits) + low.combine(high)).store_array(hits);
+        let mut parts = hits[..len.next_multiple_of(32)].as_chunks_mut::<32>().0.iter_mut();
+        while parts.len() > 0 {
+            for (words, hits) in rng.some_words::<4>(parts.len()).iter().zip(&mut parts) {
+                let places: u8x32<S> = u32x8::from_slice(simd, words.as_flattened()).bitcast();
+                let (low, high) = (places & within).widen();
+                (u16x32::load_array_ref(simd, hits) + low.combine(high)).store_array(hits);
+            }
         }
         hits[len..len + HITS].fill(u16::MAX);
     }
@@ -231,31 +230,36 @@ fn thirty_two<S: Simd>(simd: S, hits: &[u16], first: usize) -> u16x32<S> {
 
 #[cfg(test)]
 mod tests {
-    use rand::RngExt;
+    use std::collections::BTreeSet;
+
+    use rand::{Rng, RngExt};
 
     use super::*;
 
-    /// Counts this high are too rare for a test of the law to meet.
+    /// Counts this high, and repeats at both ends of them, are too rare for a test of the law to meet.
     #[test]
     fn lists_hold_each_hit_unit_once_however_full_a_window_is() {
         let (scatter, rng) = (Scatter::new(60_010, 3_000, true).unwrap(), &mut Stream::new(0));
-        for fullest in (1..=18).chain([255]) {
+        for (seed, fullest) in (0..200).zip((1..=18).chain([255]).cycle()) {
             let (mut scratch, windows) = (scatter.scratch(), scatter.windows(60_010));
             scratch.counts[..windows].fill_with(|| rng.random_range(0..=1));
-            for window in [0, 7, 895, 896, windows - 1] {
+            for window in (0..windows).rev().step_by(usize::from(fullest).max(8) / 2) {
                 scratch.counts[window] = fullest;
             }
-            rng.fill_bytes(&mut scratch.places);
-            // In the first window, the only repeat is as far as it can be from its twin.
-            (0..fullest)
-                .for_each(|hit| scratch.places[usize::from(hit)] = hit % (fullest - 1).max(1));
-            let firsts = (0..).step_by(scatter.window).zip(&scratch.counts);
-            let firsts = firsts.flat_map(|(first, &count)| vec![first; count.into()]);
-            let hits = firsts.zip(&scratch.places);
-            let hits = hits.map(|(first, &place)| first + usize::from(place) % scatter.window);
-            let expected = std::collections::BTreeSet::from_iter(hits.filter(|&hit| hit < 60_010));
+            let (mut expected, same) = (BTreeSet::new(), &mut Stream::new(seed));
+            for (stretch, counts) in scatter.stretches().zip(scratch.counts.chunks(STRETCH / 64)) {
+                let firsts = (stretch.start..).step_by(64).zip(counts);
+                let firsts =
+                    Vec::from_iter(firsts.flat_map(|(first, &count)| vec![first; count.into()]));
+                let mut places = vec![0; firsts.len().next_multiple_of(32)];
+                same.fill_bytes(&mut places);
+                let hits =
+                    firsts.iter().zip(places).map(|(first, place)| first + usize::from(place) % 64);
+                expected.extend(hits.filter(|&hit| hit < 60_010));
+            }
 
-            let found = vectorized!(simd => scatter.list(simd, &mut scratch));
+            let found =
+                vectorized!(simd => scatter.list(simd, &mut Stream::new(seed), &mut scratch));
             let mut listed = Vec::new();
             for (stretch, list) in scatter.stretches().zip(scratch.lists) {
                 let units = scratch.entries[list].iter().filter(|&&unit| unit > 0);
