@@ -26,7 +26,7 @@ use crate::rounding::profiled::Profiled;
 /// | Counts in pieces over whole strata | 1.5 at 4 million rows |
 /// | Ties within counts | 6.3 on 60 distinct values |
 /// | Blocks over the plain path | 17 for a mean of 100 rows, 7.9 for a median |
-/// | Scattered blocks over indices | 1.2 at 100,000 rows, by code that permutations need anyway |
+/// | Scattered blocks over indices | 1.3 at 100,000 rows |
 fn choose<'a>(
     mut terms: Terms<'a>,
     sample: usize,

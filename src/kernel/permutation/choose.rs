@@ -64,13 +64,13 @@ pub(crate) fn rearranged<'a>(
 /// | Kernel | Gain |
 /// |---|---|
 /// | Quantiles over masks | 1.6 at 120 rows, 9.8 at 120,000 |
-/// | Pairing over the plain path | 3.2 at 120 rows, 2.4 at 120,000 |
+/// | Pairing over the plain path | 3.4 at 120 rows, 2.6 at 120,000 |
 /// | A binomial table over the plain path | 18 |
-/// | Sparse lists over masks | 4.7 for 1 unit in 100, 1.8 for 1 in 20 |
-/// | Within those: scattering | 1.6 for 1 unit in 100, 2.2 for 1 in 20 |
+/// | Sparse lists over masks | 5.3 for 1 unit in 100, 2.1 for 1 in 20 |
+/// | Within those: scattering | 1.9 for 1 unit in 100, 2.5 for 1 in 20 |
 /// | Within those: short lists | For 20 of 1,000, 1.1 with one term and 2.1 with two |
 /// | Within those: swaps over marks | 2.7 for 100 of 1,000 |
-/// | Twelve groups at once over masks | 2.4 at 840 rows, 1.4 at 120,000, where labels gain 1.4 over a shuffle |
+/// | Twelve groups at once over masks | 2.5 at 840 rows, 1.4 at 120,000, where labels gain 1.4 over a shuffle |
 /// | Listed arrangements over the dealer | 3.1 in strata of 4 |
 /// | The dealer over masks | For 3 groups, 1.4 at 120 rows and 1.0 at 240; it counts a stratum's places in a byte |
 /// | Masks over the plain path | 14 for 2 groups; each group takes a pass of its own |
