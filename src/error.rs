@@ -247,7 +247,8 @@ pub enum Error {
     /// A predictor of a regression is constant, or follows from those before it.
     #[error(
         "predictor {predictor} (counting from 0) is constant or follows from those before it, so \
-         it has no slope of its own; leave it out. The intercept is added for you"
+         it has no slope of its own; leave it out. The intercept is added for you. One row with \
+         huge values in several predictors, such as a code for missing data, has this effect too"
     )]
     Collinear {
         /// Which predictor, from 0.

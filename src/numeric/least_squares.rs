@@ -11,6 +11,9 @@ use super::moments::safe_scale;
 /// Added to the diagonal where a unit is left out, so that what only that unit shows stays as it is.
 const RIDGE: f64 = 1e-11;
 
+/// A unit whose leverage is this close to 1 is *dominant*: the formulas for its pull lose their digits.
+const DOMINANT: f64 = 1e-6;
+
 pub(crate) struct Fit {
     /// The intercept, then the slopes.
     pub coefficients: Vec<f64>,
@@ -28,8 +31,16 @@ pub(crate) struct Pulls {
     pub by_unit: Vec<f64>,
     /// Each unit's share of its variance, if the errors were independent and alike.
     pub shares: Vec<f64>,
-    /// Whether it has no value without some unit.
-    pub rests_on_one: bool,
+    /// The units without which it seems to have no value.
+    pub rests_on: Vec<usize>,
+}
+
+impl Pulls {
+    /// Takes a dominant unit's pull from a true fit without it.
+    pub fn correct(&mut self, unit: usize, pull: f64) {
+        self.by_unit[unit] = pull;
+        self.rests_on.retain(|&own| own != unit);
+    }
 }
 
 impl Fit {
@@ -95,9 +106,12 @@ impl Fit {
         unreachable!("the response is the last column")
     }
 
-    pub fn leverages(&self) -> Vec<f64> {
+    /// Each row's leverage, and the dominant rows.
+    pub fn leverages(&self) -> (Vec<f64>, Vec<usize>) {
         let zeros = vec![0.0; self.residuals.len()];
-        self.basis.iter().fold(zeros, |sum, q| zip([&sum, q], |[sum, q]| sum + q * q))
+        let all = self.basis.iter().fold(zeros, |sum, q| zip([&sum, q], |[sum, q]| sum + q * q));
+        let dominant = (0..all.len()).filter(|&row| 1.0 - all[row] < DOMINANT).collect();
+        (all, dominant)
     }
 
     /// The pull of each row on one coefficient: those of HC3 (MacKinnon and White, 1985).
@@ -107,10 +121,10 @@ impl Fit {
         let parts = self.basis.iter().zip(slopes).filter(|(_, slope)| **slope != 0.0);
         parts.for_each(|(q, &slope)| add_multiple(&mut reach, slope, q));
         let is_alone =
-            |(reach, leverage): (&f64, &f64)| 1.0 - leverage < RIDGE && reach.abs() > 1e-4 * length;
+            |&row: &usize| 1.0 - leverages[row] < RIDGE && reach[row].abs() > 1e-4 * length;
         Pulls {
             shares: zip([&reach], move |[reach]| (reach / length).powi(2)),
-            rests_on_one: reach.iter().zip(leverages).any(is_alone),
+            rests_on: (0..reach.len()).filter(is_alone).collect(),
             by_unit: zip([&reach, &self.residuals, leverages], |[reach, residual, leverage]| {
                 if 1.0 - leverage < RIDGE { 0.0 } else { reach * residual / (1.0 - leverage) }
             }),
@@ -118,14 +132,20 @@ impl Fit {
     }
 
     /// For each coefficient, the pulls of clusters of rows: those of CR3 (MacKinnon, Nielsen and Webb, 2023).
-    pub fn pulls_of_clusters(&self, cluster_of: &[u32], clusters: usize) -> Vec<Pulls> {
+    /// The dominant clusters follow.
+    pub fn pulls_of_clusters(
+        &self,
+        cluster_of: &[u32],
+        clusters: usize,
+    ) -> (Vec<Pulls>, Vec<usize>) {
         let (width, mut members) = (self.basis.len(), vec![Vec::new(); clusters]);
         (0..).zip(cluster_of).for_each(|(row, &cluster)| members[cluster as usize].push(row));
         let mut pulls = Vec::from_iter((0..width).map(|_| Pulls::default()));
         let directions = Vec::from_iter(
             self.slopes.iter().map(|own| (zip([own], |[x]| x / length_of(own)), length_of(own))),
         );
-        for rows in members {
+        let mut dominant = Vec::new();
+        for (cluster, rows) in members.into_iter().enumerate() {
             let own =
                 |column: &Vec<f64>| Vec::from_iter(rows.iter().map(|&row: &usize| column[row]));
             let (basis, residuals) =
@@ -138,16 +158,19 @@ impl Fit {
                 row.push((1.0 - dot(column, column) - dot(&row, &row)).max(RIDGE).sqrt());
                 factor.push(row);
             }
+            // No eigenvalue is over 1, so the determinant is at most the least of them.
+            let determinant: f64 = factor.iter().map(|row| row[row.len() - 1].powi(2)).product();
+            dominant.extend((determinant < DOMINANT).then_some(cluster));
             let scores = solve_lower(&factor, basis.iter().map(|column| dot(column, &residuals)));
             for (pulls, (direction, length)) in pulls.iter_mut().zip(&directions) {
                 let reach = solve_lower(&factor, direction.iter().copied());
-                pulls.rests_on_one |= dot(&reach, &reach) > 1e-4 / RIDGE;
+                pulls.rests_on.extend((dot(&reach, &reach) > 1e-4 / RIDGE).then_some(cluster));
                 pulls.by_unit.push(length * dot(&reach, &scores));
                 let along = |row: usize| basis.iter().zip(direction).map(move |(q, d)| q[row] * d);
                 pulls.shares.push((0..rows.len()).map(|row| along(row).sum::<f64>().powi(2)).sum());
             }
         }
-        pulls
+        (pulls, dominant)
     }
 }
 

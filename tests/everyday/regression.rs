@@ -56,6 +56,58 @@ fn a_coefficient_that_rests_on_one_unit_is_refused() -> Outcome {
     Ok(())
 }
 
+/// A code for missing data leaves its row a leverage that rounds to 1, although the other rows settle
+/// every slope. The errors must be the jackknife's, and the 3.5% allowed is five simulation errors.
+#[test]
+fn a_row_that_dwarfs_the_rest_keeps_its_pull() -> Outcome {
+    type Predictors = fn(&Row) -> [f64; 2];
+    let cases: [Predictors; 3] = [
+        |r| if r.id == 3 { [9_999_999.0; 2] } else { [r.x, (r.id % 7) as f64] },
+        |r| if r.id == 3 { [99_999.0; 2] } else { [r.x, (r.id % 7) as f64] },
+        |r| [if r.id == 3 { 1e9 } else { r.x }, (r.id % 7) as f64],
+    ];
+    for (predictors, units) in cases.into_iter().flat_map(|case| [(case, 100), (case, 20)]) {
+        let (rows, plane) = (rows(100, units), least_squares(predictors, Y));
+        let boot = Bootstrap::new(&rows);
+        let fit = if units < 100 { boot.cluster_by(|r| r.cluster) } else { boot }.run(plane)?;
+        let without = |unit| Vec::from_iter(rows.iter().copied().filter(|r| r.cluster != unit));
+        let refits = Vec::from_iter((0..units).map(|unit| plane.estimate(&without(unit))));
+        for (k, own) in fit.iter().enumerate() {
+            let spread = moment(&Vec::from_iter(refits.iter().map(|refit| refit[k])), 2);
+            assert_close(own.standard_error(), ((units - 1) as f64 * spread).sqrt(), 0.035);
+        }
+    }
+    Ok(())
+}
+
+/// The same where no cluster can be left out without its effect.
+#[test]
+fn a_row_that_dwarfs_the_rest_keeps_its_pull_among_fixed_effects() -> Outcome {
+    fn pair(r: &Row) -> [f64; 2] {
+        if r.id == 3 || r.id == 4 { [9_999_999.0; 2] } else { [r.x, (r.id % 7) as f64] }
+    }
+    for code_row in [3, 4] {
+        let mut rows = rows(120, 4);
+        rows.retain(|r| r.id != 7 - code_row);
+        let effects = |r: &Row| {
+            let [a, b, c] = [1, 2, 3].map(|level| f64::from(r.cluster == level));
+            [pair(r)[0], pair(r)[1], a, b, c]
+        };
+        let fit = Bootstrap::new(&rows).cluster_by(|r| r.cluster).run(least_squares(effects, Y))?;
+        let slopes = Vec::from_iter((0..4).map(|unit| {
+            let kept = Vec::from_iter(rows.iter().copied().filter(|r| r.cluster != unit));
+            let fewer = |r: &Row| {
+                let [a, b] = [1, 2].map(|step| f64::from(r.cluster == (unit + step) % 4));
+                [pair(r)[0], pair(r)[1], a, b]
+            };
+            least_squares(fewer, Y).estimate(&kept)[2]
+        }));
+        assert_close(fit[2].standard_error(), (3.0 * moment(&slopes, 2)).sqrt(), 0.035);
+        assert_eq!(refusal(&fit[5]), Error::RestsOnOneUnit { sample: 0 });
+    }
+    Ok(())
+}
+
 /// The slope's error is the jackknife's of the regression on values centred within each cluster.
 /// The 3.5% allowed is five simulation errors.
 #[test]

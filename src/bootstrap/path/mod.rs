@@ -2,4 +2,5 @@
 
 pub(crate) mod plain;
 pub(crate) mod pseudo_values;
+mod refit;
 pub(crate) mod thinning;

@@ -5,6 +5,7 @@
 //! leaving its unit out does to the fit, which has neither fault. Their mean is the coefficient,
 //! its variance is that of HC3 or CR3, and every scheme and kernel can resample a mean.
 
+use super::refit::refit;
 use crate::design::units::Units;
 use crate::engine::threads::map_on_threads;
 use crate::error::Error;
@@ -63,16 +64,27 @@ impl<'a> PseudoValues<'a> {
                 .map_err(|predictor| Error::Collinear { predictor })?;
 
             let (clusters, size) = (clusters(sample)?, source.size(sample));
-            let pulls = match &clusters {
+            let (mut pulls, dominant) = match &clusters {
                 Some(units @ Units { unit_of: Some(unit_of), .. }) => {
                     fit.pulls_of_clusters(unit_of, units.count())
                 }
                 _ => {
-                    let leverages = fit.leverages();
+                    let (leverages, dominant) = fit.leverages();
                     let of_rows = |coefficient| fit.pulls_of_rows(coefficient, &leverages);
-                    map_on_threads((0..width).collect(), work_ns, of_rows)
+                    (map_on_threads((0..width).collect(), work_ns, of_rows), dominant)
                 }
             };
+            for unit in dominant {
+                let is_kept = |row| clusters.as_ref().map_or(row, |own| own.of_row(row)) != unit;
+                let columns = Vec::from_iter((response..response + width).map(read));
+                let without = refit(&columns, counts.as_deref(), &is_kept);
+                for &(k, value) in &without {
+                    // With a predictor gone, those that rested on the unit have a new meaning.
+                    if without.len() == width || !pulls[k].rests_on.contains(&unit) {
+                        pulls[k].correct(unit, fit.coefficients[k] - value);
+                    }
+                }
+            }
             let total = |values: &[f64]| match &counts {
                 Some(counts) if clusters.is_none() => dot(values, counts),
                 _ => sum_by(values, |&x| [x])[0],
@@ -93,7 +105,7 @@ impl<'a> PseudoValues<'a> {
                 data.columns.push((sample, column));
                 data.coefficients.push(Coefficient {
                     measure,
-                    rests_on_one: pulls.rests_on_one,
+                    rests_on_one: !pulls.rests_on.is_empty(),
                     effective_units: total(&zip([&pulls.shares], |[share]| share * share)).recip(),
                 });
             }
