@@ -180,16 +180,24 @@ fn scarce_clusters(samples: &[Vec<u32>]) -> Option<Vec<u32>> {
 /// Makes each sample's part of a cluster a unit. The parts of a shared cluster are a stratum of
 /// their own, so that they trade samples only with each other.
 fn parts_within_clusters(clusters: &Units, sizes: &[usize]) -> Units {
-    let rows =
-        || places(sizes).enumerate().map(|(row, (sample, _))| (clusters.of_row(row), sample));
-    let (mut seen, mut parts_of) = (HashMap::default(), vec![0; clusters.count()]);
-    let parts = number_keys(rows(), &mut seen);
-    seen.keys().for_each(|&(cluster, _)| parts_of[cluster] += 1);
-    let stratum = |(cluster, _): (usize, usize)| match parts_of[cluster] {
-        1 => (false, clusters.strata.partition_point(|stratum| stratum.end <= cluster)),
-        _ => (true, cluster),
+    // Samples come one after another, so a cluster need only remember its latest sample and part.
+    let (mut latest, mut is_shared) = (vec![None; clusters.count()], vec![false; clusters.count()]);
+    let (mut parts, mut cluster_of_part) = (Vec::with_capacity(clusters.rows), Vec::new());
+    for (row, (sample, _)) in places(sizes).enumerate() {
+        let (cluster, sample) = (clusters.of_row(row), sample as u32);
+        if latest[cluster].is_none_or(|(own, _)| own != sample) {
+            is_shared[cluster] = latest[cluster].is_some();
+            latest[cluster] = Some((sample, cluster_of_part.len() as u32));
+            cluster_of_part.push(cluster);
+        }
+        parts.extend(latest[cluster].map(|(_, part)| part));
+    }
+    let stratum = |&cluster: &usize| match is_shared[cluster] {
+        false => (false, clusters.strata.partition_point(|own| own.end <= cluster) as u32),
+        true => (true, cluster as u32),
     };
-    let strata = number_keys(rows().map(stratum), &mut HashMap::default());
+    let stratum_of_part = number_keys(cluster_of_part.iter().map(stratum), &mut HashMap::default());
+    let strata = Vec::from_iter(parts.iter().map(|&part| stratum_of_part[part as usize]));
     arrange(clusters.rows, Some(&parts), Some(&strata))
         .expect("a part lies in its cluster's stratum")
 }
