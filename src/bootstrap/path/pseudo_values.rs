@@ -59,7 +59,8 @@ impl<'a> PseudoValues<'a> {
                 source.counts(sample).map(|own| Vec::from_iter(own.iter().map(|&n| n as f64)));
             let work_ns = 2.0 * width as f64 * source.rows(sample) as f64;
             let read = |x| to_column(source, x, sample);
-            let mut columns = map_on_threads((response..response + width).collect(), work_ns, read);
+            let read_all = || map_on_threads((response..response + width).collect(), work_ns, read);
+            let mut columns = read_all();
             let fit = Fit::new(columns.split_off(1), columns.remove(0), counts.as_deref())
                 .map_err(|predictor| Error::Collinear { predictor })?;
 
@@ -74,9 +75,10 @@ impl<'a> PseudoValues<'a> {
                     (map_on_threads((0..width).collect(), work_ns, of_rows), dominant)
                 }
             };
+            // The fit has used up its columns, so they are read again if a refit needs them.
+            let columns = if dominant.is_empty() { Vec::new() } else { read_all() };
             for unit in dominant {
                 let is_kept = |row| clusters.as_ref().map_or(row, |own| own.of_row(row)) != unit;
-                let columns = Vec::from_iter((response..response + width).map(read));
                 let without = refit(&columns, counts.as_deref(), &is_kept);
                 for &(k, value) in &without {
                     // With a predictor gone, those that rested on the unit have a new meaning.
